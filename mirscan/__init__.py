@@ -1,0 +1,1 @@
+"""Find microRNA precursors in whole genomes."""

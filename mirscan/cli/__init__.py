@@ -1,0 +1,1 @@
+"""The command line: parse, call a stage, report errors."""

@@ -1,0 +1,1 @@
+"""Numeric descriptions of hairpins, in named sets."""

@@ -1,0 +1,1 @@
+"""Minimum free energy structures, identical to RNAfold's."""

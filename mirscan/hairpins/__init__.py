@@ -1,0 +1,1 @@
+"""Cutting stem-loops out of folded windows."""

@@ -1,0 +1,1 @@
+"""Finding known sequences in a genome."""

@@ -1,0 +1,1 @@
+"""From scored hairpins to the files that users read."""

@@ -1,0 +1,1 @@
+"""Nucleotide sequences: reading, encoding and windows."""

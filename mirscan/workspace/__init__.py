@@ -1,0 +1,1 @@
+"""The run folder, its parts, and the executors that work on them."""
