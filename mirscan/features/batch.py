@@ -1,0 +1,104 @@
+"""A batch of folded sequences, and the quantities that several features need."""
+
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from mirscan.features import shape
+from mirscan.folding.engines import load_engine
+from mirscan.sequence.alphabet import N, Ragged, Strings, decode, encode, from_text, to_text
+
+
+class Batch:
+    """Wraps a table with `sequence`, `structure` and `mfe` (kcal/mol at `temperature`).
+
+    Each quantity is computed on first use. Those given "by position" are flat arrays that
+    `offsets` divides into rows. Working memory is about 100 bytes a letter.
+    """
+
+    def __init__(self, table: pa.Table, temperature: float = 37.0) -> None:
+        self.table = table
+        self.temperature = temperature
+
+    @classmethod
+    def from_sequences(cls, sequences: Strings, temperature: float = 37.0) -> "Batch":
+        """Fold the sequences."""
+        codes = encode(sequences)
+        structures, energies = load_engine("vector", temperature).fold(codes)
+        columns = {"sequence": decode(codes), "structure": to_text(structures)}
+        return cls(pa.table({**columns, "mfe": energies / 100}), temperature)
+
+    def __len__(self) -> int:
+        return self.table.num_rows
+
+    @cached_property
+    def codes(self) -> Ragged:
+        return encode(self.table["sequence"])
+
+    @property
+    def offsets(self) -> np.ndarray:
+        return self.codes.offsets
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return self.codes.lengths
+
+    @cached_property
+    def structures(self) -> Ragged:
+        """Dot-brackets, as ASCII."""
+        structures = from_text(self.table["structure"])
+        if not np.array_equal(structures.offsets, self.offsets):
+            raise ValueError("a structure and its sequence differ in length")
+        return structures
+
+    @cached_property
+    def mfe(self) -> np.ndarray:
+        # Rounding undoes storage as float32, so that features do not depend on the column's type.
+        return self.table["mfe"].to_numpy().astype(np.float64).round(2)
+
+    def spread(self, by_row: np.ndarray) -> np.ndarray:
+        """Each row's value, by position."""
+        return np.repeat(by_row, self.lengths)
+
+    @cached_property
+    def positions(self) -> np.ndarray:
+        """By position: its distance from the start of its row."""
+        return (np.arange(self.offsets[-1]) - self.spread(self.offsets[:-1])).astype(np.int32)
+
+    @cached_property
+    def partners(self) -> np.ndarray:
+        """By position: where in the row its partner is, or `shape.UNPAIRED` (-1)."""
+        return shape.pair_table(*self.structures)
+
+    @cached_property
+    def paired(self) -> np.ndarray:
+        return self.partners != shape.UNPAIRED
+
+    @cached_property
+    def partner_letters(self) -> np.ndarray:
+        """By position: its partner's letter code, or N if it has none."""
+        letters = self.codes.values[self.spread(self.offsets[:-1]) + self.partners]
+        return np.where(self.paired, letters, N)
+
+    @cached_property
+    def pair_counts(self) -> np.ndarray:
+        """Columns for AU, GC and GU."""
+        return shape.count_pairs(self.codes, self.partner_letters)
+
+    @cached_property
+    def helices(self) -> shape.Helices:
+        return shape.find_helices(self.partners, self.positions, self.offsets)
+
+    @cached_property
+    def _outline_and_loops(self) -> tuple[shape.Outline, np.ndarray]:
+        return shape.find_outline(self.structures)
+
+    @property
+    def outline(self) -> shape.Outline:
+        return self._outline_and_loops[0]
+
+    @property
+    def in_hairpin_loop(self) -> np.ndarray:
+        """By position: whether it is an unpaired base of a hairpin loop."""
+        return self._outline_and_loops[1]

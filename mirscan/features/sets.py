@@ -1,0 +1,66 @@
+"""The named feature sets."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+
+from mirscan.errors import UsageError
+from mirscan.features import xgem
+from mirscan.features.batch import Batch
+from mirscan.features.counting import Columns
+from mirscan.features.mirank import mirank
+from mirscan.features.parameters import Choice, Number, Value
+from mirscan.features.triplets import whole_triplets
+
+
+@dataclass(frozen=True)
+class FeatureSet:
+    summary: str
+    compute: Callable[..., Columns]  # takes a Batch, and each parameter by keyword
+    parameters: Mapping[str, Number | Choice] = field(default_factory=dict)
+
+
+FEATURE_SETS = {
+    "mirank": FeatureSet("miRank's 36 features", mirank),
+    "kmer": FeatureSet("XGEM's word frequencies", xgem.kmer, {"k": Number(5, 1, 6)}),
+    "mismatch": FeatureSet(
+        "XGEM's word counts with mismatches",
+        xgem.mismatch,
+        {"k": Number(2, 1, 6), "mismatches": Number(1, 0, 5)},
+    ),
+    "subsequence": FeatureSet(
+        "XGEM's word counts with gaps",
+        xgem.subsequence,
+        {"k": Number(2, 1, 6), "decay": Number(0.9, 0, 1)},
+    ),
+    "triplet": FeatureSet("XGEM's 32 triplet elements", whole_triplets),
+    "psedsspc": FeatureSet(
+        "XGEM's pairs of structure states",
+        xgem.psedsspc,
+        {"distance": Number(5, 0, 10), "lags": Number(5, 1, 20), "weight": Number(0.5, 0, 1)},
+    ),
+}
+
+
+def resolve_parameters(name: str, parameters: Mapping[str, Value] = {}) -> dict[str, Value]:
+    """Every parameter of the set, typed and in a fixed order, with defaults for those not given."""
+    if name not in FEATURE_SETS:
+        raise UsageError(f"there is no feature set {name!r}; choose from {', '.join(FEATURE_SETS)}")
+    known = FEATURE_SETS[name].parameters
+    for key in parameters:
+        if key not in known:
+            remedy = f"choose from {', '.join(known)}" if known else "it takes none"
+            raise UsageError(f"feature set {name} has no parameter {key!r}; {remedy}")
+    return {
+        key: parameter.parse(f"parameter {key} of {name}", parameters.get(key, parameter.default))
+        for key, parameter in known.items()
+    }
+
+
+def compute_features(name: str, batch: Batch, parameters: Mapping[str, Value] = {}) -> pa.Table:
+    """One float32 column a feature. A row's values do not depend on the other rows."""
+    resolved = resolve_parameters(name, parameters)
+    columns = FEATURE_SETS[name].compute(batch, **resolved)
+    return pa.table({key: values.astype(np.float32) for key, values in columns.items()})
