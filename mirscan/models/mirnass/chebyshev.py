@@ -5,6 +5,7 @@ eigenvalues above the block's own, then takes the best vectors within the block.
 it holds little more than the result in memory, and is not slowed by repeated eigenvalues.
 """
 
+import logging
 import math
 
 import numpy as np
@@ -14,19 +15,22 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from mirscan.models.mirnass.blocks import blocks
 
-PANEL = 32  # vectors filtered together
+logger = logging.getLogger(__name__)
+
+PANEL = 128  # vectors filtered together; more would take memory and gain little speed
+WIDTH_STEP = 32  # what one pass of the compiled loop covers
 SPARE_SHARE = 0.15  # extra vectors, which part the wanted eigenvalues from the damped ones
 # How far a round may favour the lowest eigenvalue before float32 loses the highest wanted one.
 FIRST_GAIN = 1e3
 GAIN = 1e5
 MOST_DEGREE = 80
-MOST_ROUNDS = 30
-TOLERANCE = 0.1  # on a residual, relative to its eigenvalue's distance from the damped ones
+MOST_ROUNDS = 12
+TOLERANCE = 0.2  # on a residual, relative to its eigenvalue's distance from the damped ones
 RESIDUAL_FLOOR = 2e-5
 
 
 def block_width(count: int) -> int:
-    return PANEL * math.ceil((count * (1 + SPARE_SHARE) + 8) / PANEL)
+    return WIDTH_STEP * math.ceil((count * (1 + SPARE_SHARE) + 8) / WIDTH_STEP)
 
 
 def filtered_eigenpairs(
@@ -43,12 +47,13 @@ def filtered_eigenpairs(
     cutoff, gain = 1.0, FIRST_GAIN
     for _ in range(MOST_ROUNDS):
         for panel in blocks(shape[1], PANEL):
-            filtered = _filter(walk, _deflate(vectors[:, panel], null), cutoff, gain)
-            vectors[:, panel] = _deflate(filtered, null)
+            vectors[:, panel] = _filter(walk, null, vectors[:, panel], cutoff, gain)
         values = _rotate_to_ritz_vectors(walk, vectors)
         cutoff, gain = float(np.clip(values[-1], RESIDUAL_FLOOR, 1.9)), GAIN
         if _has_converged(walk, vectors, values, count):
             break
+    else:
+        logger.warning("miRNAss: the eigenvectors converged only in part; scores are approximate")
     for panel in blocks(shape[1], PANEL):
         vectors[order, panel] = vectors[:, panel].copy()
     return values[:count], vectors[:, :count]
@@ -60,15 +65,18 @@ def _deflate(panel: np.ndarray, null: sparse.csr_array) -> np.ndarray:
     return panel
 
 
-def _filter(walk: sparse.csr_array, panel: np.ndarray, cutoff: float, gain: float) -> np.ndarray:
+def _filter(
+    walk: sparse.csr_array, null: sparse.csr_array, panel: np.ndarray, cutoff: float, gain: float
+) -> np.ndarray:
     """Apply the Chebyshev polynomial that stays within ±1 on eigenvalues from `cutoff` to 2."""
     slope, offset = 2 / (2 - cutoff), cutoff / (2 - cutoff)
     degree = min(MOST_DEGREE, int(math.acosh(gain) / math.acosh(slope + offset)))
-    previous, current = panel, _multiply(walk, panel, slope, offset)
+    previous = _deflate(panel, null)
+    current = _multiply(walk, previous, slope, offset)
     for _ in range(degree - 1):
         _recur(walk.indptr, walk.indices, walk.data, current, 2 * slope, 2 * offset, previous)
         previous, current = current, previous
-    return current
+    return _deflate(current, null)  # again, as the filter magnifies what rounding left
 
 
 def _rotate_to_ritz_vectors(walk: sparse.csr_array, vectors: np.ndarray) -> np.ndarray:
@@ -132,14 +140,11 @@ def _recur(
     previous: np.ndarray,
 ) -> None:
     """Overwrite `previous` with (slope · walk + offset) @ current - previous."""
-    total = np.empty(PANEL, np.float32)
+    width = current.shape[1]
     for row in range(len(current)):
-        for lane in range(PANEL):
-            total[lane] = 0
+        for lane in range(width):
+            previous[row, lane] = np.float32(offset) * current[row, lane] - previous[row, lane]
         for edge in range(starts[row], starts[row + 1]):
-            weight, neighbour = weights[np.uint64(edge)], np.uint32(neighbours[np.uint64(edge)])
-            for lane in range(PANEL):
-                total[lane] += weight * current[neighbour, lane]
-        for lane in range(PANEL):
-            own = np.float32(offset) * current[row, lane] - previous[row, lane]
-            previous[row, lane] = np.float32(slope) * total[lane] + own
+            weight, neighbour = np.float32(slope) * weights[edge], neighbours[edge]
+            for lane in range(width):
+                previous[row, lane] += weight * current[neighbour, lane]

@@ -24,7 +24,7 @@ def draw_negatives(
     odds = np.expm1(1 - path_similarity(graph, labels > 0))
     if protected is not None:
         odds[protected] = 0
-    eligible = np.count_nonzero(odds)
+    eligible = int(np.count_nonzero(odds))
     if not eligible:
         raise InputError("no hairpin can serve as a negative; supply negatives or more hairpins")
     count = min(eligible, math.ceil(share * np.count_nonzero(labels == 0)))
