@@ -5,6 +5,8 @@ Usage: python benchmarks/mirnass_solver.py RUN/features/SET-KEY [--labels RUN/la
 
 import argparse
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,6 +38,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--labels", type=Path, help="Parquet files that list positives by id")
     parser.add_argument("--column", help="list only the rows where this column is above 0 or true")
     parser.add_argument("--rows", type=int, default=40_000)
+    parser.add_argument("--eigenvectors", type=int)
     return parser.parse_args()
 
 
@@ -78,23 +81,30 @@ def exact_spectrum(graph: Graph, like: Spectrum) -> Spectrum:
     return replace(like, values=1 - values[::-1], vectors=vectors[:, ::-1])
 
 
-def main() -> None:
-    features, labels = read_sample(parse_arguments())
-    options = MirnassOptions()
-    graph = build_graph(features, labels, options)
+@contextmanager
+def timed(step: str) -> Iterator[None]:
     started = time.process_time()
-    fast = build_spectrum(graph, options)
-    fast_seconds = time.process_time() - started
-    exact = exact_spectrum(graph, fast)
-    exact_seconds = time.process_time() - started - fast_seconds
+    yield
+    print(f"{step}: {time.process_time() - started:.1f} CPU seconds")
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    features, labels = read_sample(arguments)
+    options = MirnassOptions(eigenvectors=arguments.eigenvectors)
+    print(f"{len(features)} rows, {features.shape[1]} columns, {labels.sum():.0f} positives")
+    with timed("graph"):
+        graph = build_graph(features, labels, options)
+    with timed("float32 solver"):
+        fast = build_spectrum(graph, options)
+    with timed("ARPACK"):
+        exact = exact_spectrum(graph, fast)
     ours, theirs = (
         classify(features, labels, options, graph, spectrum).raw_scores[labels == 0]
         for spectrum in (fast, exact)
     )
     shared = np.intersect1d(np.argsort(ours)[-TOP:], np.argsort(theirs)[-TOP:])
-    print(f"{len(features)} rows, {features.shape[1]} columns, {labels.sum():.0f} positives")
     print(f"{fast.components.max() + 1} components, {len(fast.values)} eigenvectors")
-    print(f"CPU seconds: float32 solver {fast_seconds:.1f}, ARPACK {exact_seconds:.1f}")
     print(f"largest eigenvalue error: {np.abs(fast.values - exact.values).max():.1e}")
     print(f"rank correlation of unlabelled scores: {spearmanr(ours, theirs).statistic:.4f}")
     print(f"shared among the top {TOP}: {len(shared)}")

@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from mirscan.errors import InputError
-from mirscan.models.mirnass.chebyshev import block_width
+from mirscan.models.mirnass.chebyshev import PANEL, block_width
 from mirscan.models.mirnass.checks import check_features, check_labels
 from mirscan.models.mirnass.graph import Graph, build_graph
 from mirscan.models.mirnass.negatives import draw_negatives
@@ -101,6 +101,6 @@ def estimate_memory(rows: int, columns: int, options: MirnassOptions) -> int:
     edges = rows * options.neighbours_for(rows)
     width = block_width(options.eigenvectors_for(rows))
     graph_step = 4 * table + 100 * edges
-    spectrum_step = 4 * rows * (width + 128) + 80 * edges + 64 * width**2
-    libraries = 600 * 2**20
+    spectrum_step = 4 * rows * (width + 3 * min(width, PANEL)) + 80 * edges + 64 * width**2
+    libraries = 500 * 2**20
     return libraries + table + max(graph_step, spectrum_step)

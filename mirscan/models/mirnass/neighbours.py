@@ -5,8 +5,8 @@ from numba import njit
 
 from mirscan.models.mirnass.blocks import blocks
 
-# Below this, comparing all pairs is faster than importing and compiling pynndescent.
-EXACT_ROWS = 80_000
+# Up to here, comparing all pairs takes seconds, and spares pynndescent's slow first compilation.
+EXACT_ROWS = 60_000
 # NN-descent misses many neighbours when its lists are as short as the graph's.
 SPARE_NEIGHBOURS = 15
 TILE = 1024

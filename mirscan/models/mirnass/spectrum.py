@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from threadpoolctl import threadpool_limits
 
-from mirscan.models.mirnass.chebyshev import filtered_eigenpairs
+from mirscan.models.mirnass.chebyshev import block_width, filtered_eigenpairs
 from mirscan.models.mirnass.graph import Graph
 from mirscan.models.mirnass.options import MirnassOptions
 
@@ -36,7 +36,7 @@ def build_spectrum(graph: Graph, options: MirnassOptions) -> Spectrum:
     walk = normalised_adjacency(graph.adjacency, degrees)
     null = null_vectors(components, degrees)
     with threadpool_limits(1):
-        if size <= DENSE_NODES:
+        if size <= DENSE_NODES or 2 * block_width(count) > size - component_count:
             values, vectors = _dense_eigenpairs(walk, null, count)
         else:
             values, vectors = filtered_eigenpairs(walk, null, count, options.seed)
@@ -58,6 +58,7 @@ def null_vectors(groups: np.ndarray, degrees: np.ndarray) -> sparse.csr_array:
 def _dense_eigenpairs(
     walk: sparse.csr_array, null: sparse.csr_array, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    values, vectors = np.linalg.eigh(np.eye(walk.shape[0]) - walk.toarray())
-    wanted = slice(null.shape[1], null.shape[1] + count)
-    return values[wanted], vectors[:, wanted].copy()
+    # The last term lifts the null vectors above the other eigenvalues, which are at most 2.
+    lifted = np.eye(walk.shape[0]) - walk.toarray() + 3 * (null @ null.T).toarray()
+    values, vectors = np.linalg.eigh(lifted)
+    return values[:count], vectors[:, :count].copy()
