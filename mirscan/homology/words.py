@@ -8,6 +8,7 @@ from numba import njit
 from mirscan.sequence.alphabet import N, Ragged, reverse_complement
 
 NO_WORD = -1
+LOW_BITS = 0x1555555555555555  # one of the two of each base
 
 
 class WordIndex(NamedTuple):
@@ -73,3 +74,9 @@ def both_strands(sequences: Ragged) -> Ragged:
 
 def row_of_letters(sequences: Ragged) -> np.ndarray:
     return np.repeat(np.arange(len(sequences.lengths), dtype=np.int32), sequences.lengths)
+
+
+@njit(cache=True, inline="always")
+def count_mismatches(one: int, other: int) -> int:
+    different = one ^ other
+    return count_bits((different | different >> 1) & LOW_BITS)

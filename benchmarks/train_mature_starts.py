@@ -1,0 +1,91 @@
+"""Fit the weights in mirscan/homology/mature_starts.json to miRBase's mature positions.
+
+    python benchmarks/train_mature_starts.py $DATA
+
+Human entries, and every family of the development genomes' genera, are left out.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import pyarrow.csv
+from scipy.optimize import minimize
+
+from mirscan.homology import mature_starts as model
+from mirscan.homology.families import family_groups
+from mirscan.homology.matures import LENGTH
+from mirscan.homology.names import describe_names
+from mirscan.sequence.alphabet import encode, offsets_of
+from mirscan.sequence.fasta import read_sequences
+
+LEFT_OUT = ["cel", "cbr", "crm", "cbn", "ath", "aly", "ebv"]
+SAMPLE = {"animal": 3000, "plant": 1500}
+RIDGE = 10.0
+
+
+def annotated_starts(data, precursors):
+    """The 0-based starts of each precursor's matures."""
+    options = pyarrow.csv.ParseOptions(delimiter="\t")
+    table = pyarrow.csv.read_csv(data / "mirbase/mature_in_hairpin.tsv.gz", parse_options=options)
+    starts = {name: [] for name in precursors["name"].to_pylist()}
+    for row in table.to_pylist():
+        starts[row["hairpin"]].append(row["start"] - 1)
+    return list(starts.values())
+
+
+def features_of(letters, differences, share, zones):
+    channels = np.eye(model.CHANNELS, dtype=np.float32)
+    padded = channels[np.pad(letters, (model.BEFORE, model.AFTER), constant_values=model.OUTSIDE)]
+    padded[model.BEFORE : -model.AFTER, model.DIFFERENCES] = differences
+    padded[model.BEFORE : -model.AFTER, model.SHARE] = share
+    starts = np.arange(len(letters) - LENGTH + 1)
+    context = padded[starts[:, None] + np.arange(model.BEFORE + model.AFTER)]
+    zone = np.eye(model.ZONES, dtype=np.float32)[zones[starts]]
+    return np.hstack([context.reshape(len(starts), -1), zone])
+
+
+def fit(blocks, starts):
+    """A softmax over each precursor's starts, whose annotated ones share the target."""
+    features, lengths = np.vstack(blocks), [len(block) for block in blocks]
+    firsts = offsets_of(lengths)[:-1]
+    target = np.zeros(len(features))
+    for first, known in zip(firsts, starts, strict=True):
+        target[first + np.array(known)] = 1 / len(known)
+
+    def loss(weights):
+        scores = (features @ weights.astype(np.float32)).astype(np.float64)
+        scores -= np.repeat(np.logaddexp.reduceat(scores, firsts), lengths)
+        gradient = (np.exp(scores) - target).astype(np.float32) @ features
+        return RIDGE / 2 * weights @ weights - target @ scores, gradient + RIDGE * weights
+
+    zero = np.zeros(features.shape[1])
+    weights = minimize(loss, zero, jac=True, method="L-BFGS-B", options={"maxiter": 80}).x.round(2)
+    context = weights[: -model.ZONES].reshape(-1, model.CHANNELS)
+    return {"context": context.tolist(), "zones": weights[-model.ZONES :].tolist()}
+
+
+def main(data):
+    precursors = read_sequences(data / "mirbase/hairpin.fa.gz")
+    names, sequences = describe_names(precursors), encode(precursors["sequence"])
+    species, groups = names["species"].to_numpy(), family_groups(names, sequences)
+    columns = sequences.values, *model.divergence(names, sequences), model.zones_of(sequences)
+    starts = [
+        [start for start in known if start <= length - LENGTH]
+        for known, length in zip(annotated_starts(data, precursors), sequences.lengths, strict=True)
+    ]
+    allowed = ~np.isin(groups, groups[np.isin(species, LEFT_OUT)]) & (species != "hsa")
+    allowed &= np.array([bool(known) for known in starts])
+    models = {}
+    for clade, size in SAMPLE.items():
+        rows = np.flatnonzero(allowed & (names["clade"].to_numpy() == clade))
+        rows = np.random.default_rng(0).choice(rows, size, replace=False)
+        spans = (slice(*sequences.offsets[row : row + 2]) for row in rows)
+        blocks = [features_of(*(column[span] for column in columns)) for span in spans]
+        models[clade] = fit(blocks, [starts[row] for row in rows])
+    Path(str(model.WEIGHTS)).write_text(json.dumps(models) + "\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
