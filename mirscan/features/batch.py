@@ -6,7 +6,11 @@ import numpy as np
 import pyarrow as pa
 
 from mirscan.features import shape
+from mirscan.features.counting import ratio
+from mirscan.features.tree import Trees, describe_trees
+from mirscan.features.words import word_counts
 from mirscan.folding.engines import load_engine
+from mirscan.folding.ensemble import Ensembles, ensembles
 from mirscan.sequence.alphabet import N, Ragged, Strings, decode, encode, from_text, to_text
 
 
@@ -57,6 +61,20 @@ class Batch:
         # Rounding undoes storage as float32, so that features do not depend on the column's type.
         return self.table["mfe"].to_numpy().astype(np.float64).round(2)
 
+    @cached_property
+    def base_counts(self) -> np.ndarray:
+        """Columns for A, C, G and U."""
+        return word_counts(self.codes, 1)
+
+    @cached_property
+    def gc_content(self) -> np.ndarray:
+        return ratio(self.base_counts[:, 1:3].sum(axis=1), self.lengths)
+
+    @cached_property
+    def ensemble(self) -> Ensembles:
+        """The partition function's results, which cost more than all the rest together."""
+        return ensembles(self.codes, self.mfe, self.temperature)
+
     def spread(self, by_row: np.ndarray) -> np.ndarray:
         """Each row's value, by position."""
         return np.repeat(by_row, self.lengths)
@@ -89,6 +107,10 @@ class Batch:
     @cached_property
     def helices(self) -> shape.Helices:
         return shape.find_helices(self.partners, self.positions, self.offsets)
+
+    @cached_property
+    def trees(self) -> Trees:
+        return describe_trees(self.helices, len(self))
 
     @cached_property
     def _outline_and_loops(self) -> tuple[shape.Outline, np.ndarray]:

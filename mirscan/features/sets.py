@@ -10,9 +10,15 @@ from mirscan.errors import UsageError
 from mirscan.features import xgem
 from mirscan.features.batch import Batch
 from mirscan.features.counting import Columns
+from mirscan.features.huntmi import fs1
 from mirscan.features.mirank import mirank
+from mirscan.features.mirnafe import fs2
 from mirscan.features.parameters import Choice, Number, Value
+from mirscan.features.ssf import ssf
 from mirscan.features.triplets import whole_triplets
+
+# In sequences of 100 nt; the work grows with about the square of the length.
+MOST_EXACT_ZD = 2_000
 
 
 @dataclass(frozen=True)
@@ -23,7 +29,16 @@ class FeatureSet:
 
 
 FEATURE_SETS = {
+    "fs1": FeatureSet(
+        "HuntMi's 28 features", fs1, {"zd": Choice("estimate", ("estimate", "exact"))}
+    ),
+    "fs2": FeatureSet("miRNAfe's 79 features", fs2),
     "mirank": FeatureSet("miRank's 36 features", mirank),
+    "ssf": FeatureSet(
+        "iMiRNA-SSF's 98 features",
+        ssf,
+        {"shuffles": Number(999, 1, 9_999), "seed": Number(0, 0, 2**32 - 1)},
+    ),
     "kmer": FeatureSet("XGEM's word frequencies", xgem.kmer, {"k": Number(5, 1, 6)}),
     "mismatch": FeatureSet(
         "XGEM's word counts with mismatches",
@@ -59,8 +74,22 @@ def resolve_parameters(name: str, parameters: Mapping[str, Value] = {}) -> dict[
     }
 
 
+def check_input_size(name: str, parameters: Mapping[str, Value], lengths: np.ndarray) -> None:
+    """Refuse an input that would take far too long.
+
+    Callers that work in several batches should pass all the lengths before the first.
+    """
+    work = np.square(lengths / 100).sum()
+    if resolve_parameters(name, parameters).get("zd") == "exact" and work > MOST_EXACT_ZD:
+        raise UsageError(
+            f"zd=exact takes at most {MOST_EXACT_ZD:,} sequences of 100 nt, and this input is "
+            f"as much work as {work:,.0f}; use zd=estimate or fewer sequences"
+        )
+
+
 def compute_features(name: str, batch: Batch, parameters: Mapping[str, Value] = {}) -> pa.Table:
     """One float32 column a feature. A row's values do not depend on the other rows."""
     resolved = resolve_parameters(name, parameters)
+    check_input_size(name, resolved, batch.lengths)
     columns = FEATURE_SETS[name].compute(batch, **resolved)
     return pa.table({key: values.astype(np.float32) for key, values in columns.items()})
