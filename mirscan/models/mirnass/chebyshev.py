@@ -25,7 +25,9 @@ FIRST_GAIN = 1e3
 GAIN = 1e5
 MOST_DEGREE = 80
 MOST_ROUNDS = 12
-TOLERANCE = 0.2  # on a residual, relative to its eigenvalue's distance from the damped ones
+# On a residual, relative to its eigenvalue's distance from the damped ones. Twice this is too
+# loose where repeat families crowd the low end of the spectrum.
+TOLERANCE = 0.03
 RESIDUAL_FLOOR = 2e-5
 
 
