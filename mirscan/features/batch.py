@@ -18,7 +18,7 @@ class Batch:
     """Wraps a table with `sequence`, `structure` and `mfe` (kcal/mol at `temperature`).
 
     Each quantity is computed on first use. Those given "by position" are flat arrays that
-    `offsets` divides into rows. Working memory is about 100 bytes a letter.
+    `offsets` divides into rows.
     """
 
     def __init__(self, table: pa.Table, temperature: float = 37.0) -> None:

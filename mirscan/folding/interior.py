@@ -31,7 +31,8 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"reassoc", "contract"},
 }
 summing = njit(cache=True, **_OPTIONS)
-summing_inline = njit(forceinline=True, **_OPTIONS | {"no_cpython_wrapper": True})
+_INLINE: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
+summing_inline = njit(**_OPTIONS, **_INLINE)
 
 
 class Sweep(NamedTuple):
