@@ -12,6 +12,7 @@ from mirscan.features.words import word_counts
 from mirscan.folding.engines import load_engine
 from mirscan.folding.ensemble import Ensembles, ensembles
 from mirscan.sequence.alphabet import N, Ragged, Strings, decode, encode, from_text, to_text
+from mirscan.sequence.structure import UNPAIRED, pair_table
 
 
 class Batch:
@@ -86,12 +87,12 @@ class Batch:
 
     @cached_property
     def partners(self) -> np.ndarray:
-        """By position: where in the row its partner is, or `shape.UNPAIRED` (-1)."""
-        return shape.pair_table(*self.structures)
+        """By position: where in the row its partner is, or `UNPAIRED` (-1)."""
+        return pair_table(*self.structures)
 
     @cached_property
     def paired(self) -> np.ndarray:
-        return self.partners != shape.UNPAIRED
+        return self.partners != UNPAIRED
 
     @cached_property
     def partner_letters(self) -> np.ndarray:

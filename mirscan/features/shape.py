@@ -7,9 +7,7 @@ from numba import njit
 
 from mirscan.features.counting import UNCOUNTED, tally
 from mirscan.sequence.alphabet import LETTER_COUNT, A, C, G, Ragged, U
-
-UNPAIRED = -1
-OPEN, CLOSE = b"()"
+from mirscan.sequence.structure import CLOSE, OPEN
 
 PAIR_NAMES = ("AU", "GC", "GU")
 PAIR_CLASS = np.full((LETTER_COUNT, LETTER_COUNT), UNCOUNTED, np.int16)
@@ -34,29 +32,6 @@ class Outline(NamedTuple):
     loop_end: np.ndarray
     loop_count: np.ndarray
     largest_loop: np.ndarray
-
-
-@njit(cache=True)
-def pair_table(brackets: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """Each position's partner, counted from the start of its row, or UNPAIRED."""
-    partners = np.empty(len(brackets), np.int32)
-    waiting = np.empty(len(brackets), np.int32)
-    for row in range(len(offsets) - 1):
-        start, depth = offsets[row], 0
-        for position in range(offsets[row + 1] - start):
-            partners[start + position] = UNPAIRED
-            if brackets[start + position] == OPEN:
-                waiting[depth] = position
-                depth += 1
-            elif brackets[start + position] == CLOSE:
-                depth -= 1
-                if depth < 0:
-                    break
-                partners[start + position] = waiting[depth]
-                partners[start + waiting[depth]] = position
-        if depth != 0:
-            raise ValueError("a structure has unbalanced brackets")
-    return partners
 
 
 def count_pairs(sequences: Ragged, partner_letters: np.ndarray) -> np.ndarray:

@@ -66,3 +66,10 @@ def decode(sequences: Ragged) -> pa.Array:
 
 def reverse_complement(codes: np.ndarray) -> np.ndarray:
     return COMPLEMENT[codes[::-1]]
+
+
+def gather(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> Ragged:
+    """One row for each slice `values[start:end]`."""
+    offsets = offsets_of(ends - starts)
+    positions = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], ends - starts)
+    return Ragged(values[positions], offsets)

@@ -1,0 +1,71 @@
+"""The entry point, and the one place where failures become messages and exit statuses."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+import click
+
+from mirscan.cli import scan
+from mirscan.errors import MirscanError, UsageError
+from mirscan.workspace.node import use_one_library_thread
+
+BAD_DATA, BAD_USAGE, INTERRUPTED = 1, 2, 130
+
+COMMANDS = [
+    scan.plan,
+    scan.extract,
+]
+
+
+class _InWorkingOrder(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_InWorkingOrder, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="mirscan")
+@click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors.")
+def mirscan(quiet: bool) -> None:
+    """Find microRNA precursors in whole genomes."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("mirscan: %(message)s"))
+    logger = logging.getLogger("mirscan")
+    logger.handlers = [handler]
+    logger.setLevel(logging.WARNING if quiet else logging.INFO)
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run one command line, and return its exit status."""
+    try:
+        return mirscan.main(arguments, "mirscan", standalone_mode=False) or 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return BAD_USAGE
+    except click.ClickException as error:
+        return _report(error.format_message(), error.exit_code)
+    except click.Abort:
+        return _report("interrupted; repeat the command to resume", INTERRUPTED)
+    except MirscanError as error:
+        return _report(str(error), BAD_USAGE if isinstance(error, UsageError) else BAD_DATA)
+    except MemoryError:
+        return _report("out of memory; repeat the command with more, or fewer --threads", BAD_DATA)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        cause = os.strerror(error.errno) if error.errno else str(error)
+        return _report(f"{place}{cause}; put that right and repeat the command", BAD_DATA)
+
+
+def _report(message: str, status: int) -> int:
+    click.echo(f"mirscan: error: {message}", err=True)
+    return status
+
+
+def main() -> None:
+    use_one_library_thread()
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.exit(run())

@@ -1,0 +1,136 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mirscan.settings import RULES, ScanSettings
+from mirscan.workspace.node import usable_cpus
+
+if TYPE_CHECKING:
+    from mirscan.workspace.parts import Share
+
+Decorator = Callable[[Any], Any]
+
+PRESETS = Path(__file__).parent.parent / "presets"
+# The readers explain a missing or unreadable file, as bad data rather than bad usage.
+INPUT_FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
+
+
+def combined(*decorators: Decorator) -> Decorator:
+    def apply(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def _load_config(context: click.Context, _: click.Parameter, name: str | None) -> None:
+    """Make a TOML file's keys, which are the long options' names, this command's defaults."""
+    if name is None:
+        return
+    import tomllib
+
+    from mirscan.textfiles import open_text
+
+    presets = {path.stem: path for path in PRESETS.glob("*.toml")}
+    if name not in presets and not Path(name).exists():
+        raise click.BadParameter(f"{name!r} is neither a file nor one of {', '.join(presets)}")
+    with open_text(presets.get(name, Path(name))) as handle:
+        try:
+            values = tomllib.loads(handle.read())
+        except tomllib.TOMLDecodeError as error:
+            raise click.BadParameter(f"{name}: {error}") from None
+    options = _options_by_key(context.find_root().command)
+    context.default_map = {}
+    for key, value in values.items():
+        if (option := options.get(key.replace("_", "-"))) is None:
+            raise click.BadParameter(f"{name}: there is no option --{key}")
+        # As text, a value is checked like a flag's, so that 1.5 is not taken for a whole number.
+        texts = [str(item) for item in (value if isinstance(value, list) else [value])]
+        context.default_map[str(option.name)] = texts if option.multiple else " ".join(texts)
+
+
+def _options_by_key(group: Any) -> dict[str, click.Parameter]:
+    return {
+        flag.removeprefix("--"): option
+        for command in group.commands.values()
+        for option in command.params
+        for flag in option.opts
+    }
+
+
+def _parse_share(_: click.Context, __: click.Parameter, text: str) -> "Share":
+    from mirscan.workspace.parts import Share
+
+    index, _slash, count = text.partition("/")
+    if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
+        raise click.BadParameter(f"{text!r} is not I/N with I from 1 to N")
+    return Share(int(index), int(count))
+
+
+def setting(flag: str, defaults: type, help_text: str, **details: Any) -> Decorator:
+    """An option whose default is the field of the same name in a dataclass."""
+    default = getattr(defaults, flag.removeprefix("--").replace("-", "_"))
+    return click.option(flag, default=default, show_default=True, help=help_text, **details)
+
+
+out_option = click.option(
+    "-o",
+    "--out",
+    type=click.Path(path_type=Path, file_okay=False),
+    default="mirscan_out",
+    show_default=True,
+    help="The run folder.",
+)
+config_option = click.option(
+    "--config",
+    metavar="NAME_OR_FILE",
+    is_eager=True,
+    expose_value=False,
+    callback=_load_config,
+    help="A preset (paper) or a TOML file of options. Flags override it.",
+)
+threads_option = click.option(
+    "--threads",
+    type=click.IntRange(1),
+    default=usable_cpus,
+    help="Worker processes.  [default: the CPUs that this job may use]",
+)
+part_option = click.option(
+    "--part",
+    "share",
+    metavar="I/N",
+    default="1/1",
+    callback=_parse_share,
+    help="Do only share I of N, counted from 1, for job arrays.",
+)
+engine_option = click.option(
+    "--engine",
+    type=click.Choice(["vector", "vienna"]),
+    default="vector",
+    show_default=True,
+    help="Fold with mirscan's kernel or with ViennaRNA. The results are the same.",
+)
+temperature_option = setting("--temperature", ScanSettings, "For folding, in degrees Celsius.")
+scan_options = combined(
+    setting("--window", ScanSettings, "Length of the folded windows."),
+    setting("--overlap", ScanSettings, "Bases that neighbouring windows share."),
+    temperature_option,
+    setting("--rule", ScanSettings, "How hairpins are cut.", type=click.Choice(RULES)),
+    setting("--min-length", ScanSettings, "Shortest hairpin."),
+    setting("--min-pairs", ScanSettings, "Fewest pairs in a stem."),
+)
+run_options = combined(out_option, config_option, threads_option)
+
+
+def build(settings_class: type, values: dict[str, Any]) -> Any:
+    """A dataclass made from the option values that are its fields."""
+    from dataclasses import fields
+
+    return settings_class(
+        **{f.name: values[f.name] for f in fields(settings_class) if f.name in values}
+    )

@@ -1,0 +1,110 @@
+"""Folding the genome's windows and writing their hairpins, part by part."""
+
+import logging
+from functools import lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mirscan.errors import InputError
+from mirscan.folding.engines import Engine, load_engine, verify
+from mirscan.hairpins.scan import find_hairpins
+from mirscan.sequence.alphabet import N, gather, reverse_complement
+from mirscan.sequence.packing import letters_of
+from mirscan.sequence.windows import tile
+from mirscan.workspace.executors import Workers
+from mirscan.workspace.folder import Run
+from mirscan.workspace.parts import Share, name_parts
+
+WINDOWS_TO_VERIFY = 3
+# A hairpin's fate depends on the views that overlap it, and on those that overlap them.
+MARGIN_IN_WINDOWS = 2
+
+logger = logging.getLogger(__name__)
+
+
+def extract(run: Run, workers: Workers, share: Share = Share(), engine: str = "vector") -> None:
+    """Write whichever of the share's parts are missing or damaged."""
+    missing = run.hairpins.missing(share.of(run.parts))
+    if missing and engine != "vienna":
+        _verify_kernel(run, missing)
+    workers.run(partial(_extract_part, run.path, run.hairpins.key, engine), missing, "extract")
+    count = sum(map(run.hairpins.rows, share.of(run.parts)))
+    logger.info("extract: %s hairpins in %s", f"{count:,}", run.hairpins.folder)
+
+
+def require_hairpins(run: Run, share: Share = Share()) -> None:
+    if missing := run.hairpins.missing(share.of(run.parts)):
+        raise InputError(
+            f"{run.hairpins.folder}: missing or damaged parts: {name_parts(missing)}; "
+            "run `mirscan extract` to finish them"
+        )
+
+
+@lru_cache(maxsize=1)
+def opened(path: Path, key: str) -> Run:
+    """A worker keeps its run open between parts; `key` tells it from a later one at that path."""
+    return Run(path)
+
+
+def windows_of(run: Run, start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
+    records = run.genome.records_within(start, end)
+    return tile(records, run.settings.window, run.settings.step, (start, end))
+
+
+def _verify_kernel(run: Run, parts: list[int]) -> None:
+    """This also compiles the kernel once, before workers would each do so."""
+    for part in parts:
+        start, end = run.region(part)
+        codes = letters_of(run.genome.packed(start, end + run.settings.window))
+        windows = np.maximum(0, windows_of(run, start, end)[0] - start)
+        windows = windows[codes[windows.sum(axis=1) // 2] != N]
+        if len(windows):
+            chosen = windows[:: -(-len(windows) // WINDOWS_TO_VERIFY)]
+            verify(load_engine("vector", run.settings.temperature), gather(codes, *chosen.T))
+            return
+
+
+def _extract_part(path: Path, key: str, engine_name: str, part: int) -> None:
+    run = opened(path, key)
+    run.require_bases(part)
+    engine = load_engine(engine_name, run.settings.temperature)
+    start, end = run.region(part)
+    found = pa.concat_tables(_scan_strand(run, start, end, strand, engine) for strand in "+-")
+    owned = found.filter((pc.field("loop") >= start) & (pc.field("loop") < end))
+    run.hairpins.write(part, _named(run, owned.sort_by([("loop", "ascending")])))
+
+
+def _scan_strand(run: Run, start: int, end: int, strand: str, engine: Engine) -> pa.Table:
+    """Hairpins around a region, placed on the genome's axis."""
+    margin = MARGIN_IN_WINDOWS * run.settings.window
+    windows, owners = windows_of(run, start - margin, end + margin)
+    low, high = start - margin - run.settings.window, end + margin + run.settings.window
+    codes = letters_of(run.genome.packed(low, high))
+    if strand == "+":
+        found = find_hairpins(codes, windows - low, owners, run.settings, engine)
+        starts, ends, loops = (low + found[name].to_numpy() for name in ("start", "end", "loop"))
+    else:
+        mirrored = high - windows[::-1, ::-1]
+        found = find_hairpins(
+            reverse_complement(codes), mirrored, owners[::-1], run.settings, engine
+        )
+        ends, starts, loops = (high - found[name].to_numpy() for name in ("start", "end", "loop"))
+        loops = loops - 1
+    placed = {"start": starts, "end": ends, "strand": pa.repeat(strand, len(found)), "loop": loops}
+    return pa.table(
+        placed | {name: found[name] for name in found.column_names if name not in placed}
+    )
+
+
+def _named(run: Run, hairpins: pa.Table) -> pa.Table:
+    """The same rows, with ids and with positions counted within their records."""
+    columns = dict(zip(hairpins.column_names, hairpins.columns, strict=True))
+    chrom, origins = run.genome.locate(hairpins["loop"].to_numpy())
+    for name in ("start", "end", "loop"):
+        columns[name] = pa.array(columns[name].to_numpy() - origins)
+    strand_letter = pc.if_else(pc.equal(columns["strand"], "+"), "p", "m")
+    ids = pc.binary_join_element_wise(chrom, columns["loop"].cast(pa.string()), strand_letter, "_")
+    return pa.table({"id": ids, "chrom": chrom} | columns)

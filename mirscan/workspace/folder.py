@@ -1,0 +1,93 @@
+"""The run folder: its plan, and the name of everything in it."""
+
+import json
+import zlib
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+
+from mirscan.errors import InputError
+from mirscan.settings import ScanSettings
+from mirscan.textfiles import published
+from mirscan.workspace.genome import Genome
+from mirscan.workspace.parts import PartStore
+
+FORMAT_VERSION = 1
+PLAN, GENOME = "plan.json", "genome"
+
+
+@dataclass(frozen=True)
+class Plan:
+    genome_checksum: str
+    bases: int
+    records: int
+    masked: bool
+    settings: ScanSettings
+    part_size: int
+    part_checksums: list[int]  # of each part's packed bases
+    format_version: int = FORMAT_VERSION
+
+    @classmethod
+    def read(cls, path: Path) -> "Plan":
+        try:
+            fields = json.loads(path.read_text())
+            if fields["format_version"] > FORMAT_VERSION:
+                raise InputError(f"{path}: written by a later mirscan; upgrade to open it")
+            return cls(**fields | {"settings": ScanSettings(**fields["settings"])})
+        except (KeyError, TypeError, ValueError):
+            raise InputError(f"{path}: damaged, or not mirscan's; use another --out") from None
+
+    def write(self, path: Path) -> None:
+        with published(path) as draft:
+            draft.write_text(json.dumps(asdict(self), indent=2) + "\n")
+
+
+def digest(*values: object) -> str:
+    """A short key that changes whenever any of the values does."""
+    return sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def checksum_bases(genome: Genome, start: int, end: int) -> int:
+    return zlib.crc32(genome.packed(start, end).data)
+
+
+class Run:
+    """An existing run folder."""
+
+    def __init__(self, path: Path) -> None:
+        if not (path / PLAN).is_file():
+            raise InputError(f"{path}: no run here; start one with `mirscan extract GENOME`")
+        self.path = path
+        self.plan = Plan.read(path / PLAN)
+        self.settings = self.plan.settings
+        self.genome = Genome(path / GENOME)
+        self.parts = range(len(self.plan.part_checksums))
+
+    def region(self, part: int) -> tuple[int, int]:
+        """The stretch of the genome's axis in which a part's hairpins have their loops."""
+        return part * self.plan.part_size, (part + 1) * self.plan.part_size
+
+    def bases_intact(self, part: int) -> bool:
+        try:
+            checksum = checksum_bases(self.genome, *self.region(part))
+            return checksum == self.plan.part_checksums[part] and self.genome.size > 0
+        except (OSError, ValueError):
+            return False
+
+    def require_bases(self, part: int) -> None:
+        """Work on a part also reads a little of its neighbours."""
+        if not all(map(self.bases_intact, self.parts[max(0, part - 1) : part + 2])):
+            raise InputError(
+                f"{self.genome.folder}: the packed genome is damaged; "
+                "run `mirscan extract GENOME` again to restore it"
+            )
+
+    @cached_property
+    def hairpins(self) -> PartStore:
+        return PartStore(self.path / "hairpins", digest(asdict(self.plan)), len(self.parts))
+
+    def derived(self, kind: str, name: str, *inputs: object) -> PartStore:
+        """A cache of parts that follow from the hairpins and from `inputs`."""
+        key = digest(self.hairpins.key, *inputs)
+        return PartStore(self.path / kind / f"{name}-{key}", key, len(self.parts))

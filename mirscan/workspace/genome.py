@@ -1,0 +1,140 @@
+"""The packed genome. Records lie end to end on one running axis, with an N after each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from mirscan.errors import InputError
+from mirscan.limits import LONGEST_RECORD, MOST_RECORDS
+from mirscan.sequence.alphabet import offsets_of
+from mirscan.sequence.copies import WordCounts
+from mirscan.sequence.fasta import Record, read_records
+from mirscan.sequence.packing import MASKED_BIT, letters_of, pack
+
+BASES, RECORDS = "bases.bin", "records.parquet"
+CHUNK = 2**20
+# A genome in lower case throughout was not repeat-masked; it was only written that way.
+MOST_MASKED_SHARE = 0.98
+
+
+class Genome:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @cached_property
+    def records(self) -> pa.Table:
+        return pq.read_table(self.folder / RECORDS, page_checksum_verification=True)
+
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        """Each record's (start, end) on the running axis."""
+        lengths = self.records["length"].to_numpy()
+        starts = offsets_of(lengths + 1)[:-1]
+        return np.column_stack([starts, starts + lengths])
+
+    @property
+    def size(self) -> int:
+        return int(self.bounds[-1, 1]) + 1
+
+    def packed(self, start: int, end: int) -> np.ndarray:
+        """Packed bases, with N for whatever lies beyond either end of the axis."""
+        bases = np.zeros(end - start, np.uint8)
+        with (self.folder / BASES).open("rb") as handle:
+            handle.seek(max(0, start))
+            handle.readinto(bases[max(0, -start) :].data)
+        return bases
+
+    def records_within(self, start: int, end: int) -> np.ndarray:
+        """The bounds of the records that overlap a region."""
+        return self.bounds[self.record_at(max(0, start)) : self.record_at(end - 1) + 1]
+
+    def record_at(self, positions: np.ndarray | int) -> np.ndarray:
+        return np.searchsorted(self._starts, positions, side="right") - 1
+
+    def locate(self, positions: np.ndarray) -> tuple[pa.Array, np.ndarray]:
+        """For positions on the axis, their records' names and where those records start."""
+        records = self.record_at(positions)
+        return self.records["name"].take(records).combine_chunks(), self._starts[records]
+
+    def origins(self, names: pa.Array | pa.ChunkedArray) -> np.ndarray:
+        """Where the named records start on the axis."""
+        return self._starts[pc.index_in(names, self.records["name"].combine_chunks()).to_numpy()]
+
+    @cached_property
+    def _starts(self) -> np.ndarray:
+        return np.ascontiguousarray(self.bounds[:, 0])
+
+
+@dataclass(frozen=True)
+class Survey:
+    checksum: str
+    records: pa.Table
+    masked: bool
+
+
+def survey_genome(paths: Sequence[Path], output: BinaryIO | None = None) -> Survey:
+    """Read the files once, copying their packed bases to `output`."""
+    lengths: dict[str, int] = {}
+    with_case, without_case = sha256(), sha256()
+    known = masked = 0
+    for record in _checked_records(paths, lengths):
+        for checksum in (with_case, without_case):
+            checksum.update(f">{record.name}\n".encode())
+        for start in range(0, len(record.letters), CHUNK):
+            packed = pack(record.letters[start : start + CHUNK])
+            with_case.update(packed.data)
+            without_case.update(letters_of(packed).data)
+            known += np.count_nonzero(packed)
+            masked += np.count_nonzero(packed & MASKED_BIT)
+            if output:
+                output.write(packed.data)
+        if output:
+            output.write(b"\0")
+    if not known:
+        raise InputError(f"{paths[0]}: there is no A, C, G or T in it; supply a genome")
+    has_mask = bool(0 < masked <= MOST_MASKED_SHARE * known)
+    records = pa.table({"name": list(lengths), "length": list(lengths.values())})
+    return Survey((with_case if has_mask else without_case).hexdigest(), records, has_mask)
+
+
+def _checked_records(paths: Sequence[Path], lengths: dict[str, int]) -> Iterator[Record]:
+    for path in paths:
+        for record in read_records(path):
+            if record.name in lengths:
+                raise InputError(f"{path}: sequence name {record.name!r} occurs twice; rename one")
+            if len(record.letters) > LONGEST_RECORD:
+                raise InputError(f"{path}: {record.name!r} is over {LONGEST_RECORD:,} nt; split it")
+            if len(lengths) == MOST_RECORDS:
+                raise InputError(f"{path}: over {MOST_RECORDS:,} records; drop the shortest")
+            lengths[record.name] = len(record.letters)
+            yield record
+
+
+def pack_genome(paths: Sequence[Path], folder: Path) -> Survey:
+    with (folder / BASES).open("wb") as output:
+        survey = survey_genome(paths, output)
+    pq.write_table(survey.records, folder / RECORDS, write_page_checksum=True)
+    _mark_copies(Genome(folder), survey.masked)
+    return survey
+
+
+def _mark_copies(genome: Genome, keep_mask: bool) -> None:
+    counts = WordCounts(genome.size)
+    chunks = [(start, min(CHUNK, genome.size - start)) for start in range(0, genome.size, CHUNK)]
+    overhang = counts.word_length - 1
+    for start, length in chunks:
+        counts.add(genome.packed(start, start + length + overhang))
+    with (genome.folder / BASES).open("r+b") as output:
+        for start, length in chunks:
+            packed = genome.packed(start, start + length + overhang)
+            output.write(
+                counts.with_levels(packed if keep_mask else letters_of(packed))[:length].data
+            )
