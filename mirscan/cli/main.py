@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import click
 
-from mirscan.cli import scan
+from mirscan.cli import classify, essential, scan
 from mirscan.errors import MirscanError, UsageError
 from mirscan.workspace.node import use_one_library_thread
 
@@ -17,6 +17,8 @@ BAD_DATA, BAD_USAGE, INTERRUPTED = 1, 2, 130
 COMMANDS = [
     scan.plan,
     scan.extract,
+    essential.essential,
+    classify.classify,
 ]
 
 
