@@ -11,6 +11,7 @@ from mirscan.features.tree import Trees, describe_trees
 from mirscan.features.words import word_counts
 from mirscan.folding.engines import load_engine
 from mirscan.folding.ensemble import Ensembles, ensembles
+from mirscan.hairpins.stems import Stems, main_stems
 from mirscan.sequence.alphabet import N, Ragged, Strings, decode, encode, from_text, to_text
 from mirscan.sequence.structure import UNPAIRED, pair_table
 
@@ -104,6 +105,10 @@ class Batch:
     def pair_counts(self) -> np.ndarray:
         """Columns for AU, GC and GU."""
         return shape.count_pairs(self.codes, self.partner_letters)
+
+    @cached_property
+    def main_stems(self) -> Stems:
+        return main_stems(self.partners, self.offsets)
 
     @cached_property
     def helices(self) -> shape.Helices:

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from mirscan.errors import UsageError
 from mirscan.features import xgem
+from mirscan.features.anchored import anchored
 from mirscan.features.batch import Batch
 from mirscan.features.counting import Columns
 from mirscan.features.huntmi import fs1
@@ -29,6 +30,7 @@ class FeatureSet:
 
 
 FEATURE_SETS = {
+    "anchored": FeatureSet("the default: bands of the stem, measured from the loop", anchored),
     "fs1": FeatureSet(
         "HuntMi's 28 features", fs1, {"zd": Choice("estimate", ("estimate", "exact"))}
     ),

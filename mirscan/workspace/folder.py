@@ -7,7 +7,11 @@ from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+
 from mirscan.errors import InputError
+from mirscan.sequence.alphabet import offsets_of
 from mirscan.settings import ScanSettings
 from mirscan.textfiles import published
 from mirscan.workspace.genome import Genome
@@ -86,6 +90,20 @@ class Run:
     @cached_property
     def hairpins(self) -> PartStore:
         return PartStore(self.path / "hairpins", digest(asdict(self.plan)), len(self.parts))
+
+    @cached_property
+    def first_rows(self) -> np.ndarray:
+        """Where each part starts when hairpins are numbered through the run, then their count."""
+        return offsets_of(np.array([self.hairpins.rows(part) for part in self.parts]))
+
+    def take(self, store: PartStore, rows: np.ndarray) -> pa.Table:
+        """Some rows, given in ascending order, of a store that has one for each hairpin."""
+        cuts = np.searchsorted(rows, self.first_rows)
+        return pa.concat_tables(
+            store.read(part).take(rows[cuts[part] : cuts[part + 1]] - self.first_rows[part])
+            for part in self.parts
+            if part == 0 or cuts[part] < cuts[part + 1]
+        ).combine_chunks()
 
     def derived(self, kind: str, name: str, *inputs: object) -> PartStore:
         """A cache of parts that follow from the hairpins and from `inputs`."""

@@ -14,9 +14,10 @@ import pyarrow.parquet as pq
 
 from mirscan.errors import InputError
 from mirscan.limits import LONGEST_RECORD, MOST_RECORDS
-from mirscan.sequence.alphabet import offsets_of
+from mirscan.sequence.alphabet import Ragged, decode, offsets_of, reverse_complement
 from mirscan.sequence.copies import WordCounts
 from mirscan.sequence.fasta import Record, read_records
+from mirscan.sequence.intervals import spans_of
 from mirscan.sequence.packing import MASKED_BIT, letters_of, pack
 
 BASES, RECORDS = "bases.bin", "records.parquet"
@@ -67,6 +68,30 @@ class Genome:
     def origins(self, names: pa.Array | pa.ChunkedArray) -> np.ndarray:
         """Where the named records start on the axis."""
         return self._starts[pc.index_in(names, self.records["name"].combine_chunks()).to_numpy()]
+
+    def spans(self, table: pa.Table) -> np.ndarray:
+        """The (start, end) on the axis of rows that have `chrom`, `start` and `end`."""
+        return spans_of(table, self.origins(table["chrom"]))
+
+    def around(self, table: pa.Table, margin: int) -> pa.Array:
+        """Each row's sequence on its `strand`, with `margin` more on each side; N past a record."""
+        spans = self.spans(table)
+        records = self.bounds[self.record_at(spans[:, 0])]
+        rows = [np.zeros(0, np.uint8)]
+        with (self.folder / BASES).open("rb") as handle:
+            for (start, end), (first, last), strand in zip(
+                (spans + [-margin, margin]).tolist(),
+                records.tolist(),
+                table["strand"].to_pylist(),
+                strict=True,
+            ):
+                row, low, high = np.zeros(end - start, np.uint8), max(start, first), min(end, last)
+                handle.seek(low)
+                handle.readinto(row[low - start : high - start].data)
+                rows.append(
+                    reverse_complement(letters_of(row)) if strand == "-" else letters_of(row)
+                )
+        return decode(Ragged(np.concatenate(rows), offsets_of(np.diff(spans)[:, 0] + 2 * margin)))
 
     @cached_property
     def _starts(self) -> np.ndarray:

@@ -1,0 +1,69 @@
+"""A user's file of known RNAs, with what their names and sequences say about them."""
+
+import logging
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mirscan.errors import InputError
+from mirscan.homology.families import family_groups
+from mirscan.homology.names import describe_names
+from mirscan.homology.rule import MAX_LENGTH
+from mirscan.limits import MOST_POSITIVES
+from mirscan.sequence.alphabet import Ragged, encode
+from mirscan.sequence.fasta import read_sequences
+
+SHORTEST = 35  # letters other than N; anything shorter is a mature sequence, not a precursor
+
+logger = logging.getLogger(__name__)
+
+
+class Known:
+    """`table` has `name`, `header` and `sequence`."""
+
+    def __init__(self, table: pa.Table, path: Path) -> None:
+        self.table = table.combine_chunks()
+        self.path = path
+
+    @classmethod
+    def read(cls, path: Path) -> "Known":
+        table = read_sequences(path)
+        if len(table) > MOST_POSITIVES:
+            raise InputError(f"{path}: over {MOST_POSITIVES:,} sequences; supply fewer")
+        lengths = pc.binary_length(table["sequence"]).to_numpy()
+        unknown = pc.count_substring(table["sequence"], "N").to_numpy()
+        usable = (lengths - unknown >= SHORTEST) & (lengths <= MAX_LENGTH)
+        limits = f"{SHORTEST} to {MAX_LENGTH:,} nt"
+        if not usable.any():
+            raise InputError(f"{path}: no sequence has {limits}; supply precursors, not matures")
+        if not usable.all():
+            logger.warning("%s: left out %d sequences not of %s", path, (~usable).sum(), limits)
+        return cls(table.filter(usable), path)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @cached_property
+    def codes(self) -> Ragged:
+        return encode(self.table["sequence"])
+
+    @cached_property
+    def checksum(self) -> str:
+        checksum = sha256("\n".join(self.table["name"].to_pylist()).encode())
+        for array in self.codes:
+            checksum.update(array.data)
+        return checksum.hexdigest()
+
+    @cached_property
+    def names(self) -> pa.Table:
+        """`species`, `genus`, `family` and `clade`."""
+        return describe_names(self.table)
+
+    @cached_property
+    def groups(self) -> np.ndarray:
+        """A number for each precursor, which its relatives share."""
+        return family_groups(self.names, self.codes)

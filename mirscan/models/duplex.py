@@ -1,0 +1,48 @@
+"""Which site of a hairpin is cut: a softmax over its sites, with one weight for each token."""
+
+import json
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from mirscan.features.sites import TOKEN_SIZES, Ladders, Sites
+from mirscan.hairpins.stems import first_of_each
+from mirscan.sequence.alphabet import offsets_of
+
+WEIGHTS = files("mirscan.models") / "duplex.json"
+FIRST_WEIGHT = offsets_of(np.array(TOKEN_SIZES))
+SITES_AT_ONCE = 20_000
+
+
+class Duplexes(NamedTuple):
+    """The likeliest site of each hairpin."""
+
+    sites: Sites
+    tokens: np.ndarray
+    score: np.ndarray  # of that site
+    total: np.ndarray  # the log of the summed odds of all sites
+
+
+@cache
+def _weights(clade: str) -> np.ndarray:
+    """Viruses of animals use their hosts' enzymes."""
+    return np.array(
+        json.loads(WEIGHTS.read_text())["plant" if clade == "plant" else "animal"], "f4"
+    )
+
+
+def find_duplexes(hairpins: pa.Table, clade: str) -> Duplexes:
+    """`hairpins` has `sequence`, `structure` and `extended`."""
+    ladders = Ladders(hairpins)
+    sites, firsts = ladders.sites(), FIRST_WEIGHT[:-1].astype(np.int16)
+    scores = np.empty(len(sites.row), np.float32)
+    for start in range(0, len(scores), SITES_AT_ONCE):
+        chunk = np.arange(start, min(start + SITES_AT_ONCE, len(scores)))
+        scores[chunk] = _weights(clade).take(ladders.tokens(sites.take(chunk)) + firsts).sum(axis=1)
+    best = first_of_each(sites.row, -scores)
+    spread = np.bincount(sites.row, np.exp(scores - scores[best][sites.row]))
+    chosen = sites.take(best)
+    return Duplexes(chosen, ladders.tokens(chosen), scores[best], scores[best] + np.log(spread))

@@ -1,0 +1,41 @@
+"""Half-open intervals, as the rows (start, end) of an integer array."""
+
+import numpy as np
+import pyarrow as pa
+
+from mirscan.sequence.alphabet import gather
+
+
+def spans_of(table: pa.Table, origins: np.ndarray | int = 0) -> np.ndarray:
+    """A table's `start` and `end`, each row moved along by its origin."""
+    return np.column_stack([table[name].to_numpy() + origins for name in ("start", "end")])
+
+
+def overlapping(these: np.ndarray, those: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The indices of every two intervals that overlap."""
+    this, that = _starting_within(these, those, 0)
+    other_that, other_this = _starting_within(those, these, 1)  # equal starts count once
+    return np.r_[this, other_this], np.r_[that, other_that]
+
+
+def shared_length(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    """Row by row; negative across a gap."""
+    return np.minimum(these[:, 1], those[:, 1]) - np.maximum(these[:, 0], those[:, 0])
+
+
+def same_places(these: np.ndarray, those: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The indices of every two intervals that share half of the shorter."""
+    this, that = overlapping(these, those)
+    shorter = np.minimum(np.diff(these[this]), np.diff(those[that]))[:, 0]
+    same = 2 * shared_length(these[this], those[that]) >= shorter
+    return this[same], that[same]
+
+
+def _starting_within(
+    outer: np.ndarray, inner: np.ndarray, skipped: int
+) -> tuple[np.ndarray, np.ndarray]:
+    order = np.argsort(inner[:, 0], kind="stable")
+    starts = inner[order, 0]
+    first = np.searchsorted(starts, outer[:, 0] + skipped)
+    found = gather(order, first, np.maximum(first, np.searchsorted(starts, outer[:, 1])))
+    return np.repeat(np.arange(len(outer)), found.lengths), found.values
