@@ -1,0 +1,68 @@
+"""Every file of a prediction, written together."""
+
+import json
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TextIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mirscan.results.gff3 import write_gff3
+from mirscan.results.naming import named_arms, named_loci
+from mirscan.results.report import write_report
+from mirscan.results.schema import SUMMARY_VERSION, Prediction, Summary
+from mirscan.results.tables import write_bed, write_fasta, write_tsv
+from mirscan.textfiles import published
+
+__all__ = ["output_paths", "write_bed", "write_fasta", "write_prediction", "write_tsv"]
+
+SUFFIXES = (
+    ".tsv",
+    ".bed",
+    ".fa",
+    ".mature.fa",
+    ".gff3",
+    ".json",
+    ".html",
+    ".positives.tsv",
+    ".families.tsv",
+)
+
+
+def output_paths(prefix: Path) -> list[Path]:
+    return [Path(f"{prefix}{suffix}") for suffix in SUFFIXES]
+
+
+def write_prediction(prediction: Prediction, prefix: Path, name_prefix: str | None) -> None:
+    """Write all of `output_paths(prefix)`. If one fails, none replaces an earlier file."""
+    candidates = prediction.candidates.sort_by("rank")
+    loci = named_loci(candidates, name_prefix)
+    arms = named_arms(loci)
+    names = [] if name_prefix is None else ["name"]
+    with ExitStack() as publishing, ExitStack() as closing:
+        drafts = [publishing.enter_context(published(path)) for path in output_paths(prefix)]
+        files = {
+            suffix: closing.enter_context(draft.open("w", encoding="utf-8", newline="\n"))
+            for suffix, draft in zip(SUFFIXES, drafts, strict=True)
+        }
+        write_tsv([candidates], files[".tsv"])
+        write_bed(candidates.sort_by("chrom"), files[".bed"])
+        write_fasta(_described(loci, [*names, "status", "family"]), files[".fa"])
+        write_fasta(_described(arms, [*names, "role", "source"]), files[".mature.fa"])
+        write_gff3(loci, arms, files[".gff3"])
+        _write_summary(prediction.summary, files[".json"])
+        write_report(replace(prediction, candidates=candidates), files[".html"])
+        write_tsv([prediction.positives], files[".positives.tsv"])
+        write_tsv([prediction.families], files[".families.tsv"])
+
+
+def _described(table: pa.Table, columns: list[str]) -> pa.Table:
+    words = pc.binary_join_element_wise(*table.select(columns).columns, " ", null_handling="skip")
+    return table.select(["id", "sequence"]).append_column("description", words)
+
+
+def _write_summary(summary: Summary, handle: TextIO) -> None:
+    tagged = {"format": "mirscan-summary", "version": SUMMARY_VERSION} | asdict(summary)
+    handle.write(json.dumps(tagged, indent=2, allow_nan=False) + "\n")
