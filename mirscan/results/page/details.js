@@ -1,0 +1,57 @@
+// What an opened row shows.
+function details(locus, extras) {
+  return html(
+    "div",
+    {},
+    locus.layout && letteredHairpin(locus),
+    html("pre", { class: "letters" }, colouredLetters(locus), `\n${locus.structure}`),
+    html(
+      "div",
+      { class: "facts" },
+      factList(placeFacts(locus)),
+      factList(armsOf(locus).map((arm) => armFact(locus, arm))),
+      factList([...contextFacts(locus), ...extras.map((name) => [heading(name), plain(locus[name])])]),
+    ),
+  );
+}
+
+function colouredLetters(locus) {
+  const roles = rolesOf(locus);
+  const starts = [...roles.keys()].filter((at) => roles[at] !== roles[at - 1]);
+  return starts.map((start, number) =>
+    html("span", { class: roles[start] }, locus.sequence.slice(start, starts[number + 1])),
+  );
+}
+
+function placeFacts(locus) {
+  const identity = locus.identity === null ? "" : `, ${percent(locus.identity)} identical`;
+  return [
+    ["Id", locus.id],
+    ["Position", `${region(locus, locus.start, locus.end)} (${locus.strand})`],
+    ["Best match", locus.match && locus.match + identity],
+    ["Recall at this rank", percent(locus.recall)],
+  ];
+}
+
+function armFact(locus, arm) {
+  const source = arm.source === null ? "" : `, from ${arm.source}`;
+  const place = `${region(locus, arm.start, arm.end)}, ${arm.end - arm.start} nt${source}`;
+  return [
+    `${heading(arm.role)}, ${arm.side}`,
+    [html("code", {}, arm.sequence), html("small", {}, place)],
+  ];
+}
+
+function contextFacts(locus) {
+  return [
+    ["Tier", locus.tier],
+    ["Soft-masked", percent(locus.masked)],
+    ["Best-ranked copy", locus.group === locus.id ? null : locus.group],
+    ["Cluster", locus.cluster],
+  ];
+}
+
+function factList(facts) {
+  const given = facts.filter(([, value]) => value !== null);
+  return html("dl", {}, given.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]));
+}
