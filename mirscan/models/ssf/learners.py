@@ -1,0 +1,82 @@
+"""Fitting an SVM, a random forest or boosted trees, and copying the result into plain arrays."""
+
+import json
+from collections.abc import Callable
+
+import numpy as np
+import xgboost
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import SVC
+
+from mirscan.models.ssf.predictors import Forest, Predictor, SupportVectors
+from mirscan.models.ssf.recipes import Recipe
+from mirscan.models.xgem.learners import _join_trees
+from mirscan.models.xgem.predictors import LEAF, BoostedTrees
+from mirscan.sequence.alphabet import offsets_of
+
+
+def fit(recipe: Recipe, features: np.ndarray, truth: np.ndarray) -> Predictor:
+    weight = recipe.positive_weight or (~truth).sum() / truth.sum()
+    fitters: dict[str, Callable[..., Predictor]] = {
+        "svm": _fit_svm,
+        "forest": _fit_forest,
+        "xgboost": _fit_xgboost,
+    }
+    return fitters[recipe.learner](recipe, features, truth, np.where(truth, weight, 1.0))
+
+
+def _fit_svm(
+    recipe: Recipe, features: np.ndarray, truth: np.ndarray, weights: np.ndarray
+) -> SupportVectors:
+    scaler, settings = MinMaxScaler((-1, 1)), recipe.settings
+    machine = SVC(C=settings["cost"], gamma=settings["gamma"])
+    machine.fit(scaler.fit_transform(features.astype(float)), truth, weights)
+    return SupportVectors(
+        features[machine.support_],
+        scaler.scale_,
+        machine.dual_coef_[0],
+        np.array(settings["gamma"]),
+        np.array(machine.intercept_[0]),
+    )
+
+
+def _fit_forest(
+    recipe: Recipe, features: np.ndarray, truth: np.ndarray, weights: np.ndarray
+) -> Forest:
+    settings = recipe.settings
+    forest = RandomForestClassifier(
+        settings["trees"], min_samples_leaf=settings["leaf"], random_state=recipe.seed
+    )
+    trees = [member.tree_ for member in forest.fit(features, truth, weights).estimators_]
+    feature, threshold, left, right, value = (
+        np.concatenate([getattr(tree, name) for tree in trees])
+        for name in ("feature", "threshold", "children_left", "children_right", "value")
+    )
+    sizes = np.array([tree.node_count for tree in trees])
+    roots = offsets_of(sizes)[:-1]
+    shift = np.where(left == LEAF, 0, np.repeat(roots, sizes))
+    # scikit-learn also sends a value that equals the threshold to the left.
+    threshold = np.nextafter(threshold, np.inf)
+    return Forest(roots, feature, threshold, left + shift, right + shift, value[:, 0, 1])
+
+
+def _fit_xgboost(
+    recipe: Recipe, features: np.ndarray, truth: np.ndarray, weights: np.ndarray
+) -> BoostedTrees:
+    settings = recipe.settings
+    parameters = {
+        "objective": "binary:logistic",
+        "eta": settings["rate"],
+        "max_depth": settings["depth"],
+        # Many features say nearly the same, so each tree sees only some.
+        "colsample_bytree": 0.2,
+        "subsample": 0.7,
+        "max_bin": 64,
+        "base_score": 0.5,
+        "seed": recipe.seed,
+        "nthread": 1,
+    }
+    data = xgboost.DMatrix(features, truth, weight=weights, nthread=1)
+    saved = json.loads(xgboost.train(parameters, data, settings["trees"]).save_raw("json"))
+    return _join_trees(saved["learner"]["gradient_booster"]["model"]["trees"])
