@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import RNA
@@ -36,13 +37,13 @@ class RecallPlot:
     width: int = 540
     height: int = 190
 
-    @property
-    def decades(self) -> int:
-        return max(1, math.ceil(math.log10(max(1, *(point.novel_loci for point in self.curve)))))
+    @cached_property
+    def decades(self) -> float:
+        return math.log10(max(10, *(point.novel_loci for point in self.curve)))
 
     @property
     def ticks(self) -> list[int]:
-        return [10**power for power in range(self.decades + 1)]
+        return [10**power for power in range(int(self.decades) + 1)]
 
     @property
     def line(self) -> str:

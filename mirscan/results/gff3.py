@@ -8,8 +8,12 @@ import pyarrow.compute as pc
 
 from mirscan.results.tables import Column, joined, rounded, write_lines
 
-# Quantifiers such as mirtop take the name of the database from the second line.
-HEADER = "##gff-version 3\n# microRNAs: mirscan\n"
+# mirtop takes the database from the second word of the last header line that says "microRNAs".
+HEADER = (
+    "##gff-version 3\n"
+    "# microRNAs: mirscan\n"
+    "# mirscan predicts microRNAs; they are candidates until reads confirm them\n"
+)
 RESERVED_IN_SEQID = r"[^a-zA-Z0-9.:^*$@!+_?|-]"
 RESERVED_IN_VALUE = r"[\x00-\x1f\x7f%;=&,]"
 # Each attribute, and the column that holds it.

@@ -14,7 +14,7 @@ from mirscan.results.tables import Column, rounded
 
 MOST_ROWS = 5_000
 # For each status, so that known loci do not crowd out the novel ones.
-MOST_DRAWINGS = 200
+MOST_DRAWINGS = 300
 MOST_FAMILIES = 60  # of the found, and of the missing
 SCRIPTS = ("elements.js", "hairpin.js", "details.js", "table.js")
 

@@ -1,7 +1,7 @@
 """Arrow tables as TSV, BED and FASTA text. Lines are put together a column at a time."""
 
 from collections.abc import Iterable
-from typing import TextIO
+from typing import TextIO, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from mirscan.sequence.alphabet import from_text
 
-Column = pa.Array | pa.ChunkedArray
+Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 DECIMALS = {"recall": 3, "identity": 3, "masked": 3, "mfe": 2}
 SIGNIFICANT_DIGITS = 6  # of every other column

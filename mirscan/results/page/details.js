@@ -10,8 +10,9 @@ function details(locus, extras) {
       { class: "facts" },
       factList(placeFacts(locus)),
       factList(armsOf(locus).map((arm) => armFact(locus, arm))),
-      factList([...contextFacts(locus), ...extras.map((name) => [heading(name), plain(locus[name])])]),
+      factList(contextFacts(locus)),
     ),
+    extras.length ? evidence(locus, extras) : null,
   );
 }
 
@@ -49,6 +50,13 @@ function contextFacts(locus) {
     ["Best-ranked copy", locus.group === locus.id ? null : locus.group],
     ["Cluster", locus.cluster],
   ];
+}
+
+// The columns that annotations, reads and relatives add, which a narrow window hides in the table.
+function evidence(locus, extras) {
+  const item = (name) =>
+    html("span", { class: "setting" }, `${heading(name)} `, html("b", {}, plain(locus[name])));
+  return html("p", { class: "evidence" }, extras.filter((name) => locus[name] !== null).map(item));
 }
 
 function factList(facts) {

@@ -1,5 +1,6 @@
 const MARGIN = 22;
-const SCALES = { smallest: 0.75, largest: 1.3 }; // at which letters are comfortable to read
+const STEP = 14; // between letters
+const SCALES = { smallest: 0.7, largest: 1.3 }; // at which letters are comfortable to read
 
 // The arms that have been placed, the mature one first. `from` and `to` count along the hairpin.
 function armsOf(locus) {
@@ -50,19 +51,55 @@ function widened(points, pairs) {
   return moved;
 }
 
-// The point at `distance` past `point`, as seen from `origin`.
-function beyond([x, y], [originX, originY], distance) {
-  const stretch = distance / (Math.hypot(x - originX, y - originY) || 1);
-  return [x + (x - originX) * stretch, y + (y - originY) * stretch];
+// It also keeps the stem straight by squeezing bulges, until their letters overlap.
+function relaxed(points, structure) {
+  const moved = [...points];
+  for (const { 0: dots, index } of structure.matchAll(/(?<=[()])\.+(?=[()])/g)) {
+    const [from, to] = [points[index - 1], points[index + dots.length]];
+    const path = [from, ...points.slice(index, index + dots.length), to];
+    if (path.slice(1).some((point, at) => distance(point, path[at]) < STEP - 2)) {
+      moved.splice(index, dots.length, ...arc(from, to, dots.length + 1));
+    }
+  }
+  return moved;
+}
+
+// The inner points of a clockwise arc that joins two points in so many steps.
+function arc(from, to, steps) {
+  const chord = (turn) => (STEP * Math.sin((steps * turn) / 2)) / Math.sin(turn / 2);
+  let turn = Math.PI / steps;
+  for (let change = turn / 2; change > 1e-5; change /= 2) {
+    turn += chord(turn) > distance(from, to) ? change : -change;
+  }
+  const bearing = Math.atan2(to[1] - from[1], to[0] - from[0]) - ((steps - 1) * turn) / 2;
+  let [x, y] = from;
+  return Array.from({ length: steps - 1 }, (_, step) => [
+    (x += STEP * Math.cos(bearing + step * turn)),
+    (y += STEP * Math.sin(bearing + step * turn)),
+  ]);
+}
+
+function distance(one, other) {
+  return Math.hypot(one[0] - other[0], one[1] - other[1]);
+}
+
+// The point that lies `length` past `point`, as seen from `origin`.
+function beyond(point, origin, length) {
+  const stretch = length / (distance(point, origin) || 1);
+  return point.map((value, axis) => value + (value - origin[axis]) * stretch);
+}
+
+function boxAround(points, margin) {
+  const axes = [0, 1].map((axis) => points.map((point) => point[axis]));
+  const corner = axes.map((values) => Math.min(...values) - margin);
+  return [...corner, ...axes.map((values, axis) => Math.max(...values) + margin - corner[axis])];
 }
 
 function outline(locus, kind) {
   const pairs = pairsOf(locus.structure);
-  const points = widened(pointsOf(locus.layout), pairs);
+  const points = relaxed(widened(pointsOf(locus.layout), pairs), locus.structure);
   const roles = rolesOf(locus);
-  const [width, height] = [0, 1].map((axis) => Math.max(...points.map((point) => point[axis])));
-  const margin = kind === "sketch" ? MARGIN / 3 : MARGIN;
-  const box = [-margin, -margin, width + 2 * margin, height + 2 * margin];
+  const box = boxAround(points, kind === "sketch" ? MARGIN / 3 : MARGIN);
   const path = (name, lines) =>
     svg("path", { class: name, d: lines.map((line) => `M${line.join("L")}`).join("") });
   const arm = (role) => [points.filter((_, at) => roles[at] === role)].filter((line) => line.length);
