@@ -1,0 +1,1 @@
+"""Optional evidence about hairpins: annotations, small-RNA reads and related genomes."""
