@@ -1,11 +1,17 @@
-"""The settings that decide which hairpins a genome yields."""
+"""The settings of a scan and of a prediction. The command line imports this at start-up."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
 
 from mirscan.errors import UsageError
-from mirscan.limits import LARGEST_WINDOW
+from mirscan.limits import LARGEST_WINDOW, LONGEST_LIST
+from mirscan.models.mirnass.options import MirnassOptions
 
 RULES = ("nested", "paper")
+METHODS = ("trees", "mirnass")
+CLADES = ("animal", "plant", "virus")
 TEMPERATURES = (0, 100)
 
 
@@ -24,8 +30,7 @@ class ScanSettings:
         check_range("--temperature", self.temperature, *TEMPERATURES)
         check_range("--min-length", self.min_length, 20, self.window)
         check_range("--min-pairs", self.min_pairs, 5, self.window // 2 - 2)
-        if self.rule not in RULES:
-            raise UsageError(f"--rule must be one of {', '.join(RULES)}, not {self.rule!r}")
+        check_choice("--rule", self.rule, RULES)
 
     @property
     def step(self) -> int:
@@ -35,3 +40,53 @@ class ScanSettings:
 def check_range(option: str, value: float, lowest: float, highest: float) -> None:
     if not lowest <= value <= highest:
         raise UsageError(f"{option} must be from {lowest:,} to {highest:,}, not {value:,}")
+
+
+@dataclass(frozen=True)
+class PredictSettings:
+    """What to learn from, how to rank, and how much to list."""
+
+    positives: Path
+    mature: Path | None = None
+    negatives: Path | None = None
+    clade: str | None = None
+    species: tuple[str, ...] = ()
+    aligner: Literal["blast", "builtin"] | None = None
+    method: str = "trees"
+    feature_set: str = "anchored"  # these four are for the method mirnass
+    parameters: Mapping[str, str | int | float] = field(default_factory=dict)
+    costs: tuple[float, float] = (1.0, 1.0)  # of missing a positive, and a negative
+    mirnass: MirnassOptions = field(default_factory=MirnassOptions)
+    top: int | None = None
+    recall: float | None = None
+    annotations: tuple[Path, ...] = ()
+    exclude: tuple[Path, ...] = ()
+    reads: tuple[Path, ...] = ()
+    relatives: tuple[Path, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_choice("--method", self.method, METHODS)
+        if self.clade is not None:
+            check_choice("--clade", self.clade, CLADES)
+        if self.top is not None:
+            check_range("--top", self.top, 1, LONGEST_LIST)
+        if self.recall is not None:
+            check_range("--recall", self.recall, 0.01, 1)
+        if self.top and self.recall:
+            raise UsageError("--top and --recall both set the list's length; give one")
+        if self.method == "trees" and (self.feature_set != "anchored" or self.parameters):
+            raise UsageError("the method trees has its own features; --set needs --method mirnass")
+        if self.method == "trees" and (self.mirnass != MirnassOptions() or self.costs != (1, 1)):
+            raise UsageError("miRNAss's options need --method mirnass")
+        for cost in self.costs:
+            check_range("a cost", cost, 0.001, 1000)
+
+    @property
+    def files(self) -> list[Path]:
+        single = [path for path in (self.positives, self.mature, self.negatives) if path]
+        return [*single, *self.annotations, *self.exclude, *self.reads, *self.relatives]
+
+
+def check_choice(option: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise UsageError(f"{option} must be one of {', '.join(choices)}, not {value!r}")

@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 from mirscan.cli import options
-from mirscan.cli.essential import _parse_settings
 from mirscan.cli.groups import DefaultGroup
 from mirscan.models.ssf.recipes import FEATURE_GROUPS, METHODS, SETTINGS
 
@@ -86,7 +85,7 @@ def classify(sequences: Path, model: str, threshold: float, p_value: bool, threa
     "fixed",
     metavar="NAME=VALUE",
     multiple=True,
-    callback=_parse_settings,
+    callback=options.parse_pairs,
     help="Fix a setting of the learner, such as cost=8 or depth=6. Repeatable.",
 )
 @click.option("--search", is_flag=True, help="Tune the other settings on a grid.")

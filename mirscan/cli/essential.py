@@ -32,13 +32,6 @@ def essential(sequences: Path, model: str) -> None:
         click.echo(text, nl=False)
 
 
-def _parse_settings(_: click.Context, __: click.Parameter, given: list[str]) -> dict[str, str]:
-    for text in given:
-        if "=" not in text:
-            raise click.BadParameter(f"{text!r} is not NAME=VALUE")
-    return dict(text.split("=", 1) for text in given)
-
-
 @essential.command()
 @click.argument("positives", metavar="ESSENTIAL", type=options.INPUT_FILE)
 @click.argument("negatives", metavar="NON_ESSENTIAL", type=options.INPUT_FILE)
@@ -67,7 +60,7 @@ def _parse_settings(_: click.Context, __: click.Parameter, given: list[str]) -> 
     "settings",
     metavar="NAME=VALUE",
     multiple=True,
-    callback=_parse_settings,
+    callback=options.parse_pairs,
     help="Fix a setting, such as k=3 or depth=4. Repeatable.  [default: the paper's best]",
 )
 @click.option("--search", is_flag=True, help="Tune the other settings on the paper's grids.")

@@ -8,17 +8,25 @@ from collections.abc import Sequence
 
 import click
 
-from mirscan.cli import classify, essential, scan
+from mirscan.cli import classify, essential, rank, scan
 from mirscan.errors import MirscanError, UsageError
 from mirscan.workspace.node import use_one_library_thread
 
 BAD_DATA, BAD_USAGE, INTERRUPTED = 1, 2, 130
 
 COMMANDS = [
+    rank.run,
     scan.plan,
     scan.extract,
-    essential.essential,
+    rank.features,
+    rank.label,
+    rank.predict,
+    scan.status,
+    scan.export,
+    scan.fold,
+    rank.score,
     classify.classify,
+    essential.essential,
 ]
 
 

@@ -51,7 +51,9 @@ def _load_config(context: click.Context, _: click.Parameter, name: str | None) -
             raise click.BadParameter(f"{name}: there is no option --{key}")
         # As text, a value is checked like a flag's, so that 1.5 is not taken for a whole number.
         texts = [str(item) for item in (value if isinstance(value, list) else [value])]
-        context.default_map[str(option.name)] = texts if option.multiple else " ".join(texts)
+        context.default_map[str(option.name)] = (
+            texts if option.multiple or len(texts) > 1 else texts[0]
+        )
 
 
 def _options_by_key(group: Any) -> dict[str, click.Parameter]:
@@ -72,9 +74,16 @@ def _parse_share(_: click.Context, __: click.Parameter, text: str) -> "Share":
     return Share(int(index), int(count))
 
 
-def setting(flag: str, defaults: type, help_text: str, **details: Any) -> Decorator:
+def parse_pairs(_: click.Context, __: click.Parameter, given: list[str]) -> dict[str, str]:
+    for text in given:
+        if "=" not in text:
+            raise click.BadParameter(f"{text!r} is not NAME=VALUE")
+    return dict(text.split("=", 1) for text in given)
+
+
+def setting(flag: str, defaults: Any, help_text: str, **details: Any) -> Decorator:
     """An option whose default is the field of the same name in a dataclass."""
-    default = getattr(defaults, flag.removeprefix("--").replace("-", "_"))
+    default = defaults.__dataclass_fields__[flag[2:].replace("-", "_")].default
     return click.option(flag, default=default, show_default=True, help=help_text, **details)
 
 

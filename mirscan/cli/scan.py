@@ -1,5 +1,6 @@
 """Commands that turn a genome into hairpins."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -61,3 +62,52 @@ def start_or_resume(genomes: tuple[Path, ...], out: Path, values: dict[str, Any]
     run = Run(out)
     stage.require_settings(run, given)
     return run
+
+
+@click.command()
+@options.out_option
+@click.option("--verify", is_flag=True, help="Read every byte, to find damaged parts.")
+def status(out: Path, verify: bool) -> int:
+    """Show what a run has done. Exits with 1 if any part is missing."""
+    from mirscan.stages import status as stage
+    from mirscan.workspace.folder import Run
+
+    found = stage.status(Run(out), verify)
+    click.echo("\n".join(found.lines))
+    return 0 if found.complete else 1
+
+
+@click.command()
+@options.out_option
+@click.option(
+    "--format",
+    "file_format",
+    type=click.Choice(["bed", "fasta", "fold"]),
+    default="bed",
+    show_default=True,
+    help="fold is RNAfold's format.",
+)
+@click.option("--windows", metavar="NAME[:START-END]", help="This region's windows instead.")
+def export(out: Path, file_format: str, windows: str | None) -> None:
+    """Print all of a run's hairpins, or the windows of a region."""
+    from mirscan.stages import export as stage
+    from mirscan.workspace.folder import Run
+
+    if windows is None:
+        stage.export_hairpins(Run(out), file_format, sys.stdout)
+    else:
+        stage.export_windows(Run(out), windows, file_format, sys.stdout)
+
+
+@click.command()
+@click.argument("sequences", type=options.INPUT_FILE, default="-")
+@options.threads_option
+@options.engine_option
+@options.temperature_option
+def fold(sequences: Path, threads: int, engine: str, temperature: float) -> None:
+    """Fold sequences, and print them as RNAfold does."""
+    from mirscan.stages.fold import fold_file
+    from mirscan.workspace.executors import Workers
+
+    with Workers(threads) as workers:
+        sys.stdout.writelines(fold_file(sequences, workers, engine, temperature))

@@ -95,3 +95,9 @@ def compute_features(name: str, batch: Batch, parameters: Mapping[str, Value] = 
     check_input_size(name, resolved, batch.lengths)
     columns = FEATURE_SETS[name].compute(batch, **resolved)
     return pa.table({key: values.astype(np.float32) for key, values in columns.items()})
+
+
+def as_matrix(values: pa.Table) -> np.ndarray:
+    """Every column but `id`, as float32."""
+    columns = values.drop_columns("id") if "id" in values.column_names else values
+    return np.stack([column.to_numpy() for column in columns], axis=1, dtype=np.float32)

@@ -11,13 +11,16 @@ import pyarrow.compute as pc
 
 from mirscan.errors import InputError
 from mirscan.homology.families import family_groups
+from mirscan.homology.matures import sources_of
 from mirscan.homology.names import describe_names
 from mirscan.homology.rule import MAX_LENGTH
 from mirscan.limits import MOST_POSITIVES
-from mirscan.sequence.alphabet import Ragged, encode
+from mirscan.sequence.alphabet import Ragged, decode, encode, gather
 from mirscan.sequence.fasta import read_sequences
+from mirscan.sequence.windows import tile
 
 SHORTEST = 35  # letters other than N; anything shorter is a mature sequence, not a precursor
+PIECE = 200
 
 logger = logging.getLogger(__name__)
 
@@ -30,8 +33,9 @@ class Known:
         self.path = path
 
     @classmethod
-    def read(cls, path: Path) -> "Known":
-        table = read_sequences(path)
+    def read(cls, path: Path, in_pieces: bool = False) -> "Known":
+        """`in_pieces` suits long RNAs such as rRNA, of which a genome may hold only parts."""
+        table = _pieces(read_sequences(path)) if in_pieces else read_sequences(path)
         if len(table) > MOST_POSITIVES:
             raise InputError(f"{path}: over {MOST_POSITIVES:,} sequences; supply fewer")
         lengths = pc.binary_length(table["sequence"]).to_numpy()
@@ -67,3 +71,23 @@ class Known:
     def groups(self) -> np.ndarray:
         """A number for each precursor, which its relatives share."""
         return family_groups(self.names, self.codes)
+
+    @cached_property
+    def genera(self) -> np.ndarray:
+        """For each precursor, how many genera have a relative of it."""
+        holders = np.unique(np.column_stack([self.groups, sources_of(self.names)]), axis=0)
+        return np.bincount(holders[:, 0])[self.groups]
+
+    def column(self, name: str) -> np.ndarray:
+        """A column of `names`."""
+        return self.names[name].to_numpy().astype(str)
+
+    def subset(self, kept: np.ndarray) -> "Known":
+        return Known(self.table.filter(kept), self.path)
+
+
+def _pieces(table: pa.Table) -> pa.Table:
+    codes, offsets = encode(table["sequence"])
+    spans, owners = tile(np.column_stack([offsets[:-1], offsets[1:]]), PIECE, PIECE // 2)
+    named = table.select(["name", "header"]).take(owners)
+    return named.append_column("sequence", decode(gather(codes, *spans.T)))

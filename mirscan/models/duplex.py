@@ -15,6 +15,7 @@ from mirscan.sequence.alphabet import offsets_of
 WEIGHTS = files("mirscan.models") / "duplex.json"
 FIRST_WEIGHT = offsets_of(np.array(TOKEN_SIZES))
 SITES_AT_ONCE = 20_000
+COST_OF_MISSING_A_HINT = 3  # for each base
 
 
 class Duplexes(NamedTuple):
@@ -34,14 +35,21 @@ def _weights(clade: str) -> np.ndarray:
     )
 
 
-def find_duplexes(hairpins: pa.Table, clade: str) -> Duplexes:
-    """`hairpins` has `sequence`, `structure` and `extended`."""
+def find_duplexes(hairpins: pa.Table, clade: str, hints: np.ndarray | None = None) -> Duplexes:
+    """`hairpins` has `sequence`, `structure` and `extended`.
+
+    `hints` holds, for each, where the 5p and the 3p mature are known to start, or -1.
+    """
     ladders = Ladders(hairpins)
     sites, firsts = ladders.sites(), FIRST_WEIGHT[:-1].astype(np.int16)
     scores = np.empty(len(sites.row), np.float32)
     for start in range(0, len(scores), SITES_AT_ONCE):
         chunk = np.arange(start, min(start + SITES_AT_ONCE, len(scores)))
         scores[chunk] = _weights(clade).take(ladders.tokens(sites.take(chunk)) + firsts).sum(axis=1)
+    if hints is not None:
+        hinted = hints[sites.row].T
+        misses = abs(hinted - [sites.start_5p, sites.start_3p]) * (hinted >= 0)
+        scores -= COST_OF_MISSING_A_HINT * misses.sum(axis=0).clip(max=20)
     best = first_of_each(sites.row, -scores)
     spread = np.bincount(sites.row, np.exp(scores - scores[best][sites.row]))
     chosen = sites.take(best)

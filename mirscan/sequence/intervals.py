@@ -2,6 +2,8 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from numba import njit
 
 from mirscan.sequence.alphabet import gather
 
@@ -9,6 +11,10 @@ from mirscan.sequence.alphabet import gather
 def spans_of(table: pa.Table, origins: np.ndarray | int = 0) -> np.ndarray:
     """A table's `start` and `end`, each row moved along by its origin."""
     return np.column_stack([table[name].to_numpy() + origins for name in ("start", "end")])
+
+
+def is_minus(table: pa.Table) -> np.ndarray:
+    return pc.equal(table["strand"], "-").to_numpy()
 
 
 def overlapping(these: np.ndarray, those: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -29,6 +35,27 @@ def same_places(these: np.ndarray, those: np.ndarray) -> tuple[np.ndarray, np.nd
     shorter = np.minimum(np.diff(these[this]), np.diff(those[that]))[:, 0]
     same = 2 * shared_length(these[this], those[that]) >= shorter
     return this[same], that[same]
+
+
+def leaders(spans: np.ndarray, preference: np.ndarray) -> np.ndarray:
+    """For each interval, the one that stands for its place: itself, unless a leader is there.
+
+    Intervals take their turn by ascending `preference`, so no chain can merge two neighbours.
+    """
+    turn = np.argsort(np.argsort(preference, kind="stable"))
+    this, that = same_places(spans, spans)
+    order = np.argsort(turn[this], kind="stable")
+    leader = np.arange(len(spans))
+    _follow(this[order], that[order], turn, leader)
+    return leader
+
+
+@njit(cache=True)
+def _follow(these: np.ndarray, those: np.ndarray, turn: np.ndarray, leader: np.ndarray) -> None:
+    for link in range(len(these)):
+        this, that = these[link], those[link]
+        if leader[this] == this and leader[that] == that and turn[this] < turn[that]:
+            leader[that] = this
 
 
 def _starting_within(

@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mirscan.errors import InputError
 from mirscan.features import context
 from mirscan.features.batch import Batch
 from mirscan.features.parameters import Value
 from mirscan.features.sets import check_input_size, compute_features, resolve_parameters
-from mirscan.sequence.fasta import read_sequences
+from mirscan.limits import LARGEST_WINDOW
+from mirscan.sequence.intervals import is_minus
 from mirscan.stages.extract import opened, require_hairpins
+from mirscan.stages.precursors import read_precursors
 from mirscan.workspace.executors import Workers
 from mirscan.workspace.folder import Run
 from mirscan.workspace.parts import PartStore, Share
@@ -56,25 +57,20 @@ def features(
     return store
 
 
-def features_of_file(path: Path, choice: FeatureChoice, temperature: float) -> Iterator[pa.Table]:
+def features_of_file(path: Path, workers: Workers, choice: FeatureChoice) -> Iterator[pa.Table]:
     """Tables with an `id` and then one column a feature, in the file's order."""
-    records = read_sequences(path)
-    check_input_size(
-        choice.name, choice.parameters, pc.binary_length(records["sequence"]).to_numpy()
+    records = read_precursors(path, 1, LARGEST_WINDOW)
+    lengths = pc.binary_length(records["sequence"]).to_numpy()
+    check_input_size(choice.name, choice.parameters, lengths)
+    chunks = np.array_split(np.arange(len(records)), len(records) // ROWS_AT_ONCE + 1)
+    return workers.map(partial(_compute_chunk, choice), [*map(records.take, chunks)], "features")
+
+
+def _compute_chunk(choice: FeatureChoice, records: pa.Table) -> pa.Table:
+    batch = Batch.from_sequences(records["sequence"])
+    return compute_features(choice.name, batch, choice.parameters).add_column(
+        0, "id", records["name"]
     )
-    for chunk in records.to_batches(ROWS_AT_ONCE):
-        try:
-            batch = Batch.from_sequences(chunk["sequence"], temperature)
-            values = compute_features(choice.name, batch, choice.parameters)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
-        yield values.add_column(0, "id", chunk["name"])
-
-
-def as_matrix(values: pa.Table) -> np.ndarray:
-    """Every column but `id`, as float32."""
-    columns = values.drop_columns("id") if "id" in values.column_names else values
-    return np.stack([column.to_numpy() for column in columns], axis=1, dtype=np.float32)
 
 
 def _compute_part(path: Path, key: str, choice: FeatureChoice, part: int) -> None:
@@ -95,11 +91,8 @@ def _context(run: Run, part: int, hairpins: pa.Table) -> dict[str, np.ndarray]:
     run.require_bases(part)
     margin = context.REACH + run.settings.window
     start, end = run.region(part)
-    shift = run.genome.origins(hairpins["chrom"]) - (start - margin)
-    columns = context.context(
-        run.genome.packed(start - margin, end + margin),
-        hairpins["start"].to_numpy() + shift,
-        hairpins["end"].to_numpy() + shift,
-        hairpins["strand"].to_numpy() == "-",
-    )
+    spans, low = run.genome.spans(hairpins), start - margin
+    records = run.genome.bounds[run.genome.record_at(spans[:, 0])]
+    places = context.Places(*(spans - low).T, is_minus(hairpins), records - low)
+    columns = context.context(run.genome.packed(low, end + margin), places)
     return columns | {f"{context.PREFIX}views": hairpins["views"].to_numpy()}

@@ -17,7 +17,7 @@ from mirscan.limits import LONGEST_RECORD, MOST_RECORDS
 from mirscan.sequence.alphabet import Ragged, decode, offsets_of, reverse_complement
 from mirscan.sequence.copies import WordCounts
 from mirscan.sequence.fasta import Record, read_records
-from mirscan.sequence.intervals import spans_of
+from mirscan.sequence.intervals import is_minus, spans_of
 from mirscan.sequence.packing import MASKED_BIT, letters_of, pack
 
 BASES, RECORDS = "bases.bin", "records.parquet"
@@ -73,25 +73,26 @@ class Genome:
         """The (start, end) on the axis of rows that have `chrom`, `start` and `end`."""
         return spans_of(table, self.origins(table["chrom"]))
 
-    def around(self, table: pa.Table, margin: int) -> pa.Array:
-        """Each row's sequence on its `strand`, with `margin` more on each side; N past a record."""
+    def packed_rows(self, table: pa.Table, margin: int = 0) -> Ragged:
+        """Each row's packed bases, with `margin` more on each side, and N past its record."""
         spans = self.spans(table)
-        records = self.bounds[self.record_at(spans[:, 0])]
-        rows = [np.zeros(0, np.uint8)]
-        with (self.folder / BASES).open("rb") as handle:
-            for (start, end), (first, last), strand in zip(
-                (spans + [-margin, margin]).tolist(),
-                records.tolist(),
-                table["strand"].to_pylist(),
-                strict=True,
-            ):
-                row, low, high = np.zeros(end - start, np.uint8), max(start, first), min(end, last)
-                handle.seek(low)
-                handle.readinto(row[low - start : high - start].data)
-                rows.append(
-                    reverse_complement(letters_of(row)) if strand == "-" else letters_of(row)
-                )
-        return decode(Ragged(np.concatenate(rows), offsets_of(np.diff(spans)[:, 0] + 2 * margin)))
+        wanted = spans + np.array([-margin, margin])
+        present = wanted.clip(*self.bounds[self.record_at(spans[:, 0])].T[:, :, None])
+        offsets = offsets_of(np.diff(wanted)[:, 0])
+        targets = present + (offsets[:-1] - wanted[:, 0])[:, None]
+        bases = np.zeros(offsets[-1], np.uint8)
+        with (self.folder / BASES).open("rb", buffering=0) as handle:
+            for start, (low, high) in zip(present[:, 0].tolist(), targets.tolist(), strict=True):
+                handle.seek(start)
+                handle.readinto(bases.data[low:high])
+        return Ragged(bases, offsets)
+
+    def around(self, table: pa.Table, margin: int = 0) -> pa.Array:
+        """The same stretches as RNA, each on its row's strand."""
+        packed, offsets = self.packed_rows(table, margin)
+        forward = Ragged(letters_of(packed), offsets)
+        reverse = Ragged(reverse_complement(forward.values), offsets[-1] - offsets[::-1])
+        return pc.if_else(is_minus(table), decode(reverse)[::-1], decode(forward))
 
     @cached_property
     def _starts(self) -> np.ndarray:

@@ -19,3 +19,14 @@ def usable_cpus() -> int:
 def use_one_library_thread() -> None:
     """Work is spread over processes. Takes effect only before NumPy is imported."""
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+
+
+def usable_memory() -> int:
+    """In bytes."""
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    if (slurm := os.environ.get("SLURM_MEM_PER_NODE", "")).isdigit() and int(slurm):
+        limits.append(int(slurm) * 2**20)
+    quota = Path("/sys/fs/cgroup/memory.max")
+    if quota.is_file() and (text := quota.read_text().strip()).isdigit():
+        limits.append(int(text))
+    return min(limits)

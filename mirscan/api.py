@@ -1,0 +1,127 @@
+"""The stages as Python functions. Results are Arrow tables, and are also written to `out`.
+
+With `threads` above 1, workers are spawned, so a script needs `if __name__ == "__main__":`.
+"""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+
+import pyarrow as pa
+
+from mirscan.features.parameters import Value
+from mirscan.folding.engines import load_engine
+from mirscan.homology.known import Known
+from mirscan.results.schema import Prediction
+from mirscan.sequence.alphabet import Strings, decode, encode, to_text
+from mirscan.settings import PredictSettings, ScanSettings
+from mirscan.stages import extract as extract_stage
+from mirscan.stages import features as features_stage
+from mirscan.stages import label as label_stage
+from mirscan.stages import predict as predict_stage
+from mirscan.stages import score as score_stage
+from mirscan.stages.evidence import Evidence
+from mirscan.stages.plan import plan
+from mirscan.stages.study import Sources
+from mirscan.workspace.executors import Workers
+from mirscan.workspace.folder import Run
+
+__all__ = ["PredictSettings", "Prediction", "ScanSettings"]
+__all__ += ["extract", "features", "fold", "label", "predict", "run", "score"]
+
+File = str | PathLike[str]
+DEFAULT_OUT = "mirscan_out"
+DEFAULT_SCAN = ScanSettings()
+
+
+def fold(sequences: Strings, temperature: float = 37.0) -> pa.Table:
+    """`sequence` as RNA, with RNAfold's `structure` and its `mfe` in kcal/mol."""
+    ScanSettings(temperature=temperature)
+    codes = encode([sequences] if isinstance(sequences, str) else sequences)
+    structures, energies = load_engine("vector", temperature).fold(codes)
+    return pa.table(
+        {"sequence": decode(codes), "structure": to_text(structures), "mfe": energies / 100}
+    )
+
+
+def extract(
+    genomes: File | Sequence[File],
+    out: File = DEFAULT_OUT,
+    scan: ScanSettings = DEFAULT_SCAN,
+    threads: int = 1,
+) -> pa.Table:
+    """The genome's hairpins."""
+    started = plan(_paths(genomes), Path(out), scan)
+    with Workers(threads) as workers:
+        extract_stage.extract(started, workers)
+    return started.hairpins.read_all()
+
+
+def features(
+    out: File = DEFAULT_OUT,
+    name: str = "anchored",
+    parameters: Mapping[str, Value] | None = None,
+    threads: int = 1,
+) -> pa.Table:
+    """A named feature set, row for row with the hairpins."""
+    choice = features_stage.FeatureChoice(name, parameters or {})
+    with Workers(threads) as workers:
+        return features_stage.features(Run(Path(out)), workers, choice).read_all()
+
+
+def label(positives: File, out: File = DEFAULT_OUT, threads: int = 1) -> pa.Table:
+    """One row for each match of a positive and each hairpin at its place."""
+    opened, known = Run(Path(out)), Known.read(Path(positives))
+    with Workers(threads) as workers:
+        return label_stage.read_labels(opened, label_stage.label(opened, workers, known))
+
+
+def predict(
+    settings: PredictSettings,
+    out: File = DEFAULT_OUT,
+    prefix: File | None = None,
+    name_prefix: str | None = None,
+    threads: int = 1,
+) -> Prediction:
+    """Rank an extracted run."""
+    sources, opened = Sources.read(settings), Run(Path(out))
+    destination = predict_stage.Destination.checked(
+        _prefix(out, prefix), name_prefix, settings.files
+    )
+    evidence = Evidence.read(opened, settings)
+    with Workers(threads) as workers:
+        return predict_stage.predict(workers, sources, evidence, destination)
+
+
+def run(
+    genomes: File | Sequence[File],
+    settings: PredictSettings,
+    scan: ScanSettings = DEFAULT_SCAN,
+    out: File = DEFAULT_OUT,
+    prefix: File | None = None,
+    name_prefix: str | None = None,
+    threads: int = 1,
+    engine: str = "vector",
+) -> Prediction:
+    """Extract and predict. Every input is checked before the genome is folded."""
+    sources, inputs = Sources.read(settings), [*_paths(genomes), *settings.files]
+    destination = predict_stage.Destination.checked(_prefix(out, prefix), name_prefix, inputs)
+    started = plan(_paths(genomes), Path(out), scan)
+    evidence = Evidence.read(started, settings)
+    label_stage.choose_aligner(started, settings.aligner)
+    with Workers(threads) as workers:
+        extract_stage.extract(started, workers, engine=engine)
+        return predict_stage.predict(workers, sources, evidence, destination)
+
+
+def score(sequences: File, out: File = DEFAULT_OUT, prefix: File | None = None) -> pa.Table:
+    """The sequences of a FASTA file, ranked against a finished prediction."""
+    return score_stage.score(Run(Path(out)), _prefix(out, prefix), Path(sequences))
+
+
+def _paths(files: File | Sequence[File]) -> list[Path]:
+    return [Path(files)] if isinstance(files, str | PathLike) else [Path(file) for file in files]
+
+
+def _prefix(out: File, prefix: File | None) -> Path:
+    return Path(out) / "candidates" if prefix is None else Path(prefix)

@@ -1,0 +1,189 @@
+"""Commands that describe, label and rank a run's hairpins."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mirscan.cli import options
+from mirscan.cli.options import INPUT_FILE, combined, setting
+from mirscan.models.mirnass.options import OBJECTIVES, SCALINGS, MirnassOptions
+from mirscan.settings import CLADES, METHODS, PredictSettings, ScanSettings
+
+if TYPE_CHECKING:
+    from mirscan.workspace.parts import Share
+
+
+def _files(flag: str, name: str, help_text: str) -> options.Decorator:
+    return click.option(flag, name, type=INPUT_FILE, multiple=True, help=f"{help_text} Repeatable.")
+
+
+def _split_codes(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(code.strip().lower() for text in given for code in text.split(",") if code.strip())
+
+
+positives_option = click.option(
+    "--positives", required=True, type=INPUT_FILE, help="Known precursors, as FASTA."
+)
+negatives_option = click.option(
+    "--negatives", type=INPUT_FILE, help="Other known RNAs (tRNA, rRNA, snoRNA), as FASTA."
+)
+aligner_option = click.option(
+    "--aligner",
+    type=click.Choice(["blast", "builtin"]),
+    help="[default: the run's first, or else blast if it is on the PATH]",
+)
+prefix_option = click.option(
+    "--prefix", type=click.Path(path_type=Path), help="Of the results.  [default: OUT/candidates]"
+)
+set_options = combined(
+    click.option(
+        "--set",
+        "feature_set",
+        default="anchored",
+        show_default=True,
+        help="Features: anchored, fs1, fs2, mirank, ssf, kmer, mismatch, subsequence, triplet or "
+        "psedsspc.",
+    ),
+    click.option(
+        "--parameter",
+        "parameters",
+        metavar="NAME=VALUE",
+        multiple=True,
+        callback=options.parse_pairs,
+        help="A parameter of the feature set. Repeatable.",
+    ),
+)
+mirnass_options = combined(
+    setting("--neighbours", MirnassOptions, "miRNAss: neighbours of each row."),
+    setting("--penalty", MirnassOptions, "miRNAss: the weight of the labels."),
+    setting("--scaling", MirnassOptions, "miRNAss: of features.", type=click.Choice(SCALINGS)),
+    setting(
+        "--objective", MirnassOptions, "miRNAss: of the threshold.", type=click.Choice(OBJECTIVES)
+    ),
+    setting("--negative-share", MirnassOptions, "miRNAss: the share drawn as negatives."),
+    setting("--positive-share", MirnassOptions, "miRNAss: the expected share.", type=float),
+    setting("--eigenvectors", MirnassOptions, "miRNAss: how many; at most 400 if unset.", type=int),
+    setting("--seed", MirnassOptions, "miRNAss: for the drawn negatives."),
+    setting(
+        "--costs", PredictSettings, "miRNAss: of a positive and a negative.", nargs=2, type=float
+    ),
+)
+learning_options = combined(
+    click.option("--mature", type=INPUT_FILE, help="The positives' mature sequences, as FASTA."),
+    negatives_option,
+    click.option("--clade", type=click.Choice(CLADES), help="[default: told from the matches]"),
+    click.option(
+        "--species",
+        metavar="CODES",
+        multiple=True,
+        callback=_split_codes,
+        help="Learn only from these, such as cel,cbr.",
+    ),
+    aligner_option,
+    setting("--method", PredictSettings, "mirnass is the paper's.", type=click.Choice(METHODS)),
+    _files("--exclude", "exclude", "Regions to leave out, as BED, GFF3 or GTF."),
+    _files("--reads", "reads", "Aligned small-RNA reads, one BAM a library."),
+    _files("--relative", "relatives", "A related genome, as FASTA."),
+)
+listing_options = combined(
+    prefix_option,
+    click.option("--top", type=int, help="Write the best N loci of every tier."),
+    click.option("--recall", type=float, help="End the list at this held-out recall, from 0 to 1."),
+    click.option("--name-prefix", help="A species code for the names in the GFF3."),
+    _files("--annotation", "annotations", "GFF3, GTF, BED or RepeatMasker .out, to flag overlaps."),
+)
+
+
+def _predict_settings(values: dict[str, Any]) -> PredictSettings:
+    mirnass = options.build(MirnassOptions, values)
+    return options.build(PredictSettings, values | {"mirnass": mirnass})
+
+
+@click.command()
+@click.argument("sequences", type=INPUT_FILE, required=False)
+@options.run_options
+@options.part_option
+@set_options
+def features(
+    sequences: Path | None, out: Path, threads: int, share: "Share", **values: Any
+) -> None:
+    """Compute features for a run's hairpins, or print them for the SEQUENCES of a FASTA file."""
+    from mirscan.results.writers import write_tsv
+    from mirscan.stages import features as stage
+    from mirscan.workspace.executors import Workers
+    from mirscan.workspace.folder import Run
+
+    choice = stage.FeatureChoice(values["feature_set"], values["parameters"])
+    with Workers(threads) as workers:
+        if sequences:
+            write_tsv(stage.features_of_file(sequences, workers, choice), sys.stdout)
+        else:
+            stage.features(Run(out), workers, choice, share)
+
+
+@click.command()
+@positives_option
+@negatives_option
+@aligner_option
+@options.run_options
+@options.part_option
+def label(out: Path, threads: int, share: "Share", **values: Any) -> None:
+    """Find known RNAs in the genome, and label their hairpins."""
+    from mirscan.stages import label as stage
+    from mirscan.stages.study import Sources
+    from mirscan.workspace.executors import Workers
+    from mirscan.workspace.folder import Run
+
+    settings = _predict_settings(values)
+    sources, run = Sources.read(settings), Run(out)
+    with Workers(threads) as workers:
+        for known in filter(None, (sources.positives, sources.negatives)):
+            stage.label(run, workers, known, settings.aligner, share)
+
+
+@click.command()
+@positives_option
+@options.run_options
+@listing_options
+@learning_options
+@set_options
+@mirnass_options
+def predict(
+    out: Path, threads: int, prefix: Path | None, name_prefix: str | None, **values: Any
+) -> None:
+    """Rank a run's hairpins and write the candidates."""
+    from mirscan import api
+
+    api.predict(_predict_settings(values), out, prefix, name_prefix, threads)
+
+
+@click.command()
+@click.argument("genomes", nargs=-1, required=True, type=INPUT_FILE)
+@positives_option
+@options.run_options
+@listing_options
+@learning_options
+@options.engine_option
+@options.scan_options
+@set_options
+@mirnass_options
+def run(genomes: tuple[Path, ...], out: Path, threads: int, engine: str, **values: Any) -> None:
+    """Extract and predict, in one command."""
+    from mirscan import api
+
+    settings = _predict_settings(values), options.build(ScanSettings, values)
+    api.run(genomes, *settings, out, values["prefix"], values["name_prefix"], threads, engine)
+
+
+@click.command()
+@click.argument("sequences", type=INPUT_FILE)
+@options.out_option
+@prefix_option
+def score(sequences: Path, out: Path, prefix: Path | None) -> None:
+    """Rank new sequences against a finished run."""
+    from mirscan import api
+    from mirscan.results.writers import write_tsv
+
+    write_tsv([api.score(sequences, out, prefix)], sys.stdout)

@@ -1,0 +1,1 @@
+"""The default classifier. Its terms are log-odds, and a hairpin's score is their sum."""

@@ -1,0 +1,114 @@
+"""Where the list ends, and how much recall each rank buys."""
+
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mirscan.errors import InputError
+from mirscan.results.recall import LEAST_FAMILIES, RecallCurve
+from mirscan.results.schema import Recall
+from mirscan.sequence.intervals import leaders
+from mirscan.stages.ranking import Ranking, Shortlist
+from mirscan.stages.study import Study
+
+REPEAT_COPIES, REPEAT_MASKED = 12, 0.5
+BASES_FOR_A_NOVEL_LOCUS = 333_333
+NOVEL_ALLOWANCE = {"animal": 10, "plant": 10, "virus": 40}  # in a genome too small for that rule
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Cut:
+    tiers: np.ndarray
+    recalls: pa.Array
+    reason: str
+    recall: Recall
+
+
+def cut(study: Study, ranking: Ranking, loci: pa.Table) -> Cut:
+    repeat = (loci["copies"].to_numpy() >= REPEAT_COPIES) | (
+        loci["masked"].to_numpy() >= REPEAT_MASKED
+    )
+    # The paper's method has no repeat tier.
+    repeat &= ~loci["conserved"].to_numpy() & (ranking.shortlist is not None)
+    certain = loci["confident"].to_numpy() & ~repeat
+    competing = ~certain & ~repeat
+    rivals = loci.filter(competing & loci["examined"].to_numpy())
+    curve, note = _recall_curve(study, ranking, ranking.scores[rivals["row"].to_numpy()])
+
+    if study.settings.recall:
+        size, reason = _size_for_recall(study, curve, note, len(rivals))
+    elif ranking.shortlist:
+        size, reason = _default_size(study, ranking.shortlist, rivals["row"].to_numpy())
+    else:
+        size = int((rivals["score"].to_numpy() > 0).sum())
+        reason = "The list holds every locus above miRNAss's threshold."
+    position = np.cumsum(competing)
+    listed = certain | (competing & (position <= size))
+    tiers = np.where(listed, "listed", np.where(repeat, "repeat", "below"))
+    if study.settings.top and len(loci):
+        size = int(position[: study.settings.top][-1])
+        reason = f"The list holds the best {study.settings.top:,} loci of every tier, as asked."
+    if curve is None:
+        return Cut(tiers, pa.nulls(len(loci), pa.float64()), reason, Recall(note))
+    recall = Recall(note, curve.point(size), curve.points(len(rivals)))
+    return Cut(tiers, pa.array(curve.recall(position)), reason, recall)
+
+
+def _default_size(study: Study, shortlist: Shortlist, rows: np.ndarray) -> tuple[int, str]:
+    most = max(
+        study.run.plan.bases // BASES_FOR_A_NOVEL_LOCUS, NOVEL_ALLOWANCE[study.relevance.clade]
+    )
+    sound = shortlist.chance.list_size(shortlist.sequence_scores[np.isin(shortlist.rows, rows)])
+    start = "The list holds known loci, confident homologs and the best"
+    if sound < most:
+        return sound, f"{start} {sound:,} others; beyond them, shuffled sequence scores as well."
+    return most, f"{start} {most:,} others, the most for a genome of this size."
+
+
+def _size_for_recall(
+    study: Study, curve: RecallCurve | None, note: str, most: int
+) -> tuple[int, str]:
+    wanted = study.settings.recall
+    if curve is None or wanted is None:
+        raise InputError(f"{study.known.path}: {note} Use --top instead of --recall")
+    if (size := curve.size_for(wanted)) >= most:
+        reached = curve.point(most - 1).recall
+        logger.warning(
+            "predict: the shortlist ends at a recall of %.2f, so all of it is listed", reached
+        )
+        return (
+            most,
+            f"The list holds the whole shortlist, which falls short of {wanted:.0%} recall.",
+        )
+    return int(size), f"The list ends where held-out recall reaches {wanted:.0%}, as asked."
+
+
+def _recall_curve(
+    study: Study, ranking: Ranking, rival_scores: np.ndarray
+) -> tuple[RecallCurve | None, str]:
+    if ranking.shortlist is None:
+        return None, "Recall cannot be estimated from one fit of miRNAss; run `mirscan evaluate`."
+    own = study.relevant_matches.filter(pc.field("own"))
+    leader = leaders(study.run.genome.spans(own), np.arange(len(own)))
+    places = np.unique(leader)
+    families = study.known.groups[own["precursor"].to_numpy()[places]]
+    if len(set(families)) < LEAST_FAMILIES:
+        return None, (
+            f"Recall cannot be estimated: that takes {LEAST_FAMILIES} families of this genome's own "
+            f"precursors, and the positives hold {len(set(families))}."
+        )
+    rows = own["row"].fill_null(-1).to_numpy()
+    held_out = np.isin(rows, ranking.shortlist.held_out)
+    scores = np.full(len(own), -np.inf)
+    np.maximum.at(scores, leader[held_out], ranking.scores[rows[held_out]])
+    above = np.searchsorted(np.sort(-rival_scores), -scores[places])
+    curve = RecallCurve(np.where(above < len(rival_scores), above, np.inf), families)
+    return curve, (
+        f"Recall is estimated from {curve.loci:,} known loci in {curve.families:,} families, each "
+        "scored without homology by models that had not seen its family."
+    )

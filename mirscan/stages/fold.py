@@ -1,0 +1,63 @@
+"""Folding the sequences of a FASTA file, in RNAfold's output format."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mirscan.errors import InputError
+from mirscan.folding.engines import load_engine, verify
+from mirscan.limits import LONGEST_FOLD
+from mirscan.sequence.alphabet import encode, to_text
+from mirscan.sequence.fasta import read_records
+from mirscan.settings import TEMPERATURES, check_range
+from mirscan.workspace.executors import Workers
+
+CELLS_AT_ONCE = 2 * 10**8  # about a second's folding, which pays for starting a worker
+VERIFIED_SEQUENCES, VERIFIED_LENGTH = 3, 200
+
+
+def fold_file(path: Path, workers: Workers, engine: str, temperature: float) -> Iterator[str]:
+    """Blocks of output, in the file's order."""
+    check_range("--temperature", temperature, *TEMPERATURES)
+    headers, sequences = [], []
+    for record in read_records(path):
+        if len(record.letters) > LONGEST_FOLD:
+            raise InputError(
+                f"{path}: {record.name!r} is over {LONGEST_FOLD:,} nt; "
+                "use `mirscan extract` to fold it in windows"
+            )
+        headers.append(record.header)
+        sequences.append(record.letters.upper().replace("T", "U"))
+    if engine != "vienna":
+        sample = [sequence[:VERIFIED_LENGTH] for sequence in sequences[:VERIFIED_SEQUENCES]]
+        verify(load_engine(engine, temperature), encode(sample))
+    records = pa.table({"header": headers, "sequence": sequences})
+    return workers.map(partial(fold_records, engine, temperature), _blocks(records), "fold")
+
+
+def fold_records(engine: str, temperature: float, records: pa.Table) -> str:
+    """`records` has `header` and `sequence`."""
+    structures, energies = load_engine(engine, temperature).fold(encode(records["sequence"]))
+    columns = records["header"], records["sequence"], to_text(structures)
+    return as_rnafold(*(column.to_pylist() for column in columns), energies / 100)
+
+
+def as_rnafold(
+    headers: list[str], sequences: list[str], structures: list[str], energies: Iterable[float]
+) -> str:
+    return "".join(
+        f">{header}\n{sequence}\n{structure} ({energy:6.2f})\n"
+        for header, sequence, structure, energy in zip(
+            headers, sequences, structures, energies, strict=True
+        )
+    )
+
+
+def _blocks(records: pa.Table) -> list[pa.Table]:
+    work = np.cumsum(pc.binary_length(records["sequence"]).to_numpy().astype(np.int64) ** 2)
+    cuts = np.flatnonzero(np.diff(work // CELLS_AT_ONCE)) + 1
+    return [records.take(rows) for rows in np.split(np.arange(len(records)), cuts)]
