@@ -4,6 +4,7 @@ import numpy as np
 
 from mirscan.folding.fill import fill
 from mirscan.folding.model import Model
+from mirscan.folding.references import by_reference
 from mirscan.folding.tables import Tables
 from mirscan.folding.traceback import fill_exterior, trace
 from mirscan.folding.vectors import kernel
@@ -22,17 +23,17 @@ def fold_batch(
 ) -> None:
     """Fold the stretches marked in `waiting`, and unmark those whose energies fit the lanes.
 
-    There is no traceback if `structures` has no room.
+    There is no traceback if `structures` has no room. `tables` serve only these `sequences`.
     """
-    filled, fits = -1, False
+    model, tables = by_reference(model), by_reference(tables)
     for index in range(len(stretches)):
         if not waiting[index]:
             continue
         row, start, end = stretches[index]
         codes = sequences.values[sequences.offsets[row] : sequences.offsets[row + 1]]
-        if row != filled:
-            filled, fits = row, fill(codes, model, tables)
-        if not fits:
+        if row != tables.filled[0]:
+            tables.filled[0], tables.fits[0] = row, fill(codes, model, tables)
+        if not tables.fits[0]:
             continue
         waiting[index] = False
         energies[index] = fill_exterior(codes, start, end, model, tables)

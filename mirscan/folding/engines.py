@@ -4,6 +4,8 @@ A *stretch* is a row (sequence, start, end) of an integer array, and folds as it
 vector kernel fills each sequence once for all of its stretches, if they are listed together.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +14,27 @@ import RNA
 from mirscan.errors import InputError, MirscanError
 from mirscan.folding.batches import fold_batch
 from mirscan.folding.model import build_model
-from mirscan.folding.tables import allocate_tables
+from mirscan.folding.tables import Tables, allocate_tables
 from mirscan.limits import LONGEST_FOLD
-from mirscan.sequence.alphabet import Ragged, decode, from_text, offsets_of
+from mirscan.sequence.alphabet import Ragged, decode, from_text, gather, offsets_of
 
 
 class Folds(NamedTuple):
     structures: Ragged  # dot-bracket, as ASCII
     energies: np.ndarray  # whole numbers of 0.01 kcal/mol
+
+    def take(self, rows: np.ndarray) -> "Folds":
+        brackets, offsets = self.structures
+        return Folds(gather(brackets, offsets[rows], offsets[rows + 1]), self.energies[rows])
+
+    @staticmethod
+    def joined(parts: list["Folds"]) -> "Folds":
+        brackets = np.concatenate([part.structures.values for part in parts])
+        offsets = offsets_of(np.concatenate([part.structures.lengths for part in parts]))
+        return Folds(Ragged(brackets, offsets), np.concatenate([part.energies for part in parts]))
+
+
+Folder = Callable[[np.ndarray], Folds]  # folds stretches of the sequences that it was made for
 
 
 def whole(sequences: Ragged) -> np.ndarray:
@@ -44,33 +59,51 @@ class ViennaEngine:
     def energies(self, sequences: Ragged) -> np.ndarray:
         return self.fold(sequences).energies
 
+    def folder(self, sequences: Ragged) -> Folder:
+        return partial(self.fold, sequences)
+
 
 class VectorEngine:
     def __init__(self, temperature: float) -> None:
         self.temperature = temperature
 
     def fold(self, sequences: Ragged, stretches: np.ndarray | None = None) -> Folds:
-        stretches = whole(sequences) if stretches is None else stretches
-        offsets = offsets_of(stretches[:, 2] - stretches[:, 1])
-        return self._run(sequences, stretches, Ragged(np.empty(offsets[-1], np.uint8), offsets))
+        return self.folder(sequences)(whole(sequences) if stretches is None else stretches)
 
     def energies(self, sequences: Ragged) -> np.ndarray:
-        return self._run(sequences, whole(sequences), from_text([])).energies
+        return _VectorFolder(sequences, self.temperature).run(whole(sequences), from_text([]))
 
-    def _run(self, sequences: Ragged, stretches: np.ndarray, structures: Ragged) -> Folds:
+    def folder(self, sequences: Ragged) -> Folder:
+        """`fold` for repeated calls. More stretches of the last sequence cost almost nothing."""
+        return _VectorFolder(sequences, self.temperature).fold
+
+
+class _VectorFolder:
+    def __init__(self, sequences: Ragged, temperature: float) -> None:
+        self.sequences, self.temperature = sequences, temperature
+        self.longest = int(sequences.lengths.max(initial=0))
+        if self.longest > LONGEST_FOLD:
+            raise InputError(f"cannot fold {self.longest:,} nt; the limit is {LONGEST_FOLD:,}")
+        self.tables: dict[type, Tables] = {}
+
+    def fold(self, stretches: np.ndarray) -> Folds:
+        offsets = offsets_of(stretches[:, 2] - stretches[:, 1])
+        structures = Ragged(np.empty(offsets[-1], np.uint8), offsets)
+        return Folds(structures, self.run(stretches, structures))
+
+    def run(self, stretches: np.ndarray, structures: Ragged) -> np.ndarray:
         energies = np.zeros(len(stretches), np.int32)
         waiting = stretches[:, 2] > stretches[:, 1]
         # Narrow lanes are twice as fast, and hold all but the most stable sequences.
         for lane in (np.int16, np.int32):
             if not waiting.any():
                 break
-            longest = int(sequences.lengths[stretches[waiting, 0]].max())
-            if longest > LONGEST_FOLD:
-                raise InputError(f"cannot fold {longest:,} nt; the limit is {LONGEST_FOLD:,}")
             model = build_model(self.temperature, lane)
-            tables = allocate_tables(longest, model)
-            fold_batch(sequences, stretches, model, tables, waiting, energies, structures)
-        return Folds(structures, energies)
+            if lane not in self.tables:
+                self.tables[lane] = allocate_tables(self.longest, model)
+            tables = self.tables[lane]
+            fold_batch(self.sequences, stretches, model, tables, waiting, energies, structures)
+        return energies
 
 
 Engine = VectorEngine | ViennaEngine

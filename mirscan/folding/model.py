@@ -5,6 +5,7 @@ and a few at j, its *column word*. Its table is indexed by those two words.
 """
 
 from functools import cache
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +13,15 @@ import numpy as np
 from mirscan.folding.energies import (
     GENERIC,
     LARGEST_LOOP,
+    ONE_BY_MANY,
     SHAPE_OF_KIND,
     SMALL_SHAPES,
+    SMALLEST_HAIRPIN,
     LoopEnergies,
     loop_energies,
     loop_kind,
 )
-from mirscan.folding.vectors import INFINITY, LANES
+from mirscan.folding.vectors import INFINITY, LANES, aligned_zeros, inlined
 from mirscan.sequence.alphabet import LETTER_COUNT, LETTERS, offsets_of
 
 # Terms, in order: the small loops; a loop's outer and inner pair, by kind; then one each.
@@ -31,7 +34,12 @@ HAIRPIN, CLOSING, BRANCH, EXTERIOR, TERMS = range(INNER + KINDS, INNER + KINDS +
 FORWARDS, BACKWARDS = range(2)
 LONGEST_WORD = 4
 LARGEST_SPECIAL_HAIRPIN = 6
-BITS_PER_LETTER = 3
+WORDS = LETTER_COUNT**LONGEST_WORD
+SHORTEST_SPAN = SMALLEST_HAIRPIN + 1  # of j - i
+
+# By kind of loop. The size from which a loop counts as long affects speed, not results.
+NARROWEST_GAP = (0, 1, 2, 2)
+LONG = (8, 7, LARGEST_LOOP + 1, 11)
 
 
 class Model(NamedTuple):
@@ -39,14 +47,16 @@ class Model(NamedTuple):
     term_energies: np.ndarray  # every term's table of [column word, row word], end to end
     term_starts: np.ndarray
     term_words: np.ndarray  # [term]: row direction, row word length, column word length
+    first_alike: np.ndarray  # [term, column word]: the first word with the same energies
     loop_term: np.ndarray  # [5' gap, 3' gap]: a small loop's term, or else OUTER + kind
     loop_shape: np.ndarray  # [5' gap, 3' gap]: what the terms leave out
     loop_floor: np.ndarray  # [5' gap, 3' gap]: the lowest energy that any letters give
-    generic_size: np.ndarray  # [unpaired bases]
-    generic_asymmetry: np.ndarray  # [difference between the gaps]
+    generic_shape: np.ndarray  # [3' gap, 5' gap]: `loop_shape` if generic, or else infinity
+    slope: int  # the least that a long loop costs more for each further base
+    long_floor: np.ndarray  # [kind]: with the slope, a lower bound on long, lopsided shapes
     hairpin_descending: np.ndarray  # by size, largest first, then a vector of infinities
     triloop_closing: np.ndarray
-    special_loops: np.ndarray  # letters packed after a leading 1
+    special_loops: np.ndarray  # a hash table of `special_key`s
     special_energies: np.ndarray
     exterior_stem: np.ndarray
 
@@ -61,21 +71,24 @@ def build_model(temperature: float, lane: type) -> Model:
     loops = loop_energies(temperature)
     terms = _terms(loops)
     loop_term, loop_shape, loop_floor = _loop_tables(loops)
-    generic_size, generic_asymmetry = _split_generic(loops.loop_shape, INFINITY[lane])
+    slope = _slope(loops.loop_shape)
+    special_loops, special_energies = _special_tables(loops.special_hairpins)
     return Model(
         pair_type=loops.pair_type.astype(np.uint8),
         term_energies=np.concatenate([term.energies.ravel() for term in terms]).astype(np.int16),
         term_starts=offsets_of(np.array([term.energies.size for term in terms])),
         term_words=np.array([term.words for term in terms]),
+        first_alike=np.array([_first_alike(term) for term in terms], np.uint16),
         loop_term=loop_term,
         loop_shape=loop_shape.astype(lane),
         loop_floor=loop_floor,
-        generic_size=generic_size.astype(lane),
-        generic_asymmetry=generic_asymmetry.astype(lane),
+        generic_shape=_generic_shape(loop_term, loop_shape, lane),
+        slope=slope,
+        long_floor=np.array([_long_floor(loops, kind, slope) for kind in range(KINDS)], lane),
         hairpin_descending=np.r_[loops.hairpin_size[::-1], [INFINITY[lane]] * LANES].astype(lane),
         triloop_closing=loops.triloop_closing.copy(),
-        special_loops=np.array([_packed(loop) for loop in loops.special_hairpins], np.int32),
-        special_energies=np.array(list(loops.special_hairpins.values()), np.int32),
+        special_loops=special_loops,
+        special_energies=special_energies,
         exterior_stem=loops.exterior_stem,
     )
 
@@ -122,21 +135,66 @@ def _loop_tables(loops: LoopEnergies) -> tuple[np.ndarray, np.ndarray, np.ndarra
     return term, shape, floor
 
 
-def _split_generic(loop_shape: np.ndarray, infinity: int) -> tuple[np.ndarray, np.ndarray]:
-    """Separate a generic loop's energy into one part for size and one for asymmetry."""
-    half = LARGEST_LOOP // 2
-    even = [loop_shape[half - shift, half + shift] for shift in range(half - 1)]
-    # The penalty is linear up to a cap, so odd differences follow from the even ones.
-    step, cap = (even[1] - even[0]) // 2, even[-1] - even[0]
-    asymmetry = np.minimum(step * np.arange(LARGEST_LOOP + 1), cap)
-    size = np.full(LARGEST_LOOP + 1, infinity)
-    for total in range(sum(SHAPE_OF_KIND[GENERIC]), LARGEST_LOOP + 1):
-        size[total] = loop_shape[total // 2, total - total // 2] - asymmetry[total % 2]
-    return size, asymmetry
+def _generic_shape(loop_term: np.ndarray, loop_shape: np.ndarray, lane: type) -> np.ndarray:
+    five, three = np.nonzero(loop_term == OUTER + GENERIC)
+    table = aligned_zeros((LARGEST_LOOP + 1, LANES), lane)
+    table[:] = INFINITY[lane]
+    fits = five + three <= LARGEST_LOOP
+    table[three, five] = np.where(fits, loop_shape[five, three], INFINITY[lane])
+    return table
 
 
-def _packed(loop: str) -> int:
-    word = 1
-    for letter in loop:
-        word = word << BITS_PER_LETTER | LETTERS.index(letter)
-    return word
+def _slope(loop_shape: np.ndarray) -> int:
+    """The least cost per base of growing a nearly long generic loop equally on both sides."""
+    return min(
+        int(loop_shape[gap + step, size - gap + step] - loop_shape[gap, size - gap]) // (2 * step)
+        for size in (LONG[GENERIC] - 2, LONG[GENERIC] - 1)
+        for gap in range(NARROWEST_GAP[GENERIC], size // 2 + 1)
+        for step in range(1, (LARGEST_LOOP - size) // 2 + 1)
+    )
+
+
+def _long_floor(loops: LoopEnergies, kind: int, slope: int) -> int:
+    least_asymmetry = LONG[kind] - 2 * NARROWEST_GAP[kind]
+    shapes = [
+        loops.loop_shape[narrow, wide] - slope * (narrow + wide - LONG[kind])
+        for narrow in range(LARGEST_LOOP)
+        for wide in range(narrow + least_asymmetry, LARGEST_LOOP - narrow + 1)
+        if loop_kind(narrow, wide) == kind
+    ]
+    # The bounds are kept with the inner terms of bulges and 1xn loops, so allow for this kind's.
+    mismatch = loops.loop_mismatch[:, 1:]
+    excess = mismatch[kind] - mismatch[: ONE_BY_MANY + 1].min(axis=0)
+    return min(shapes, default=0) + excess.min()
+
+
+def _first_alike(term: _Term) -> np.ndarray:
+    """Words count as alike only if they start with the same base, which decides what pairs."""
+    rows = term.energies.reshape(LETTER_COUNT ** term.words[2], -1)
+    first: dict[tuple[int, bytes], int] = {}
+    alike = [
+        first.setdefault((word * LETTER_COUNT // len(rows), row.tobytes()), word)
+        for word, row in enumerate(rows)
+    ]
+    return np.pad(alike, (0, WORDS - len(alike)))
+
+
+@inlined
+def special_key(size: int, head: int, tail: int) -> int:
+    """The longest words inward from both ends spell out any special hairpin."""
+    return (size * WORDS + head) * WORDS + tail
+
+
+def _special_tables(hairpins: dict[str, int]) -> tuple[np.ndarray, np.ndarray]:
+    """Keys and energies, in the smallest table in which no two keys share a remainder."""
+    keys = np.array(
+        [special_key(len(loop) - 2, _word(loop), _word(loop[::-1])) for loop in hairpins]
+    )
+    size = next(size for size in count(1) if len(set(keys % size)) == len(keys))
+    table = np.zeros((2, size), np.int32)
+    table[:, keys % size] = keys, list(hairpins.values())
+    return table[0], table[1]
+
+
+def _word(letters: str) -> int:
+    return int("".join(str(LETTERS.index(x)) for x in letters[:LONGEST_WORD]), LETTER_COUNT)

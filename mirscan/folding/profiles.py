@@ -6,13 +6,15 @@ letters share it. Rows that cannot pair with j keep old values, which the fill m
 
 import numpy as np
 
-from mirscan.folding.model import BACKWARDS, FORWARDS, LONGEST_WORD, TERMS, Model
+from mirscan.folding.model import BACKWARDS, FORWARDS, LONGEST_WORD, SHORTEST_SPAN, TERMS, Model
 from mirscan.folding.tables import Tables
-from mirscan.folding.vectors import Lanes, inlined, item, kernel, load
+from mirscan.folding.vectors import LANES, Lanes, inlined, item, load, maximum, prefetch
 from mirscan.sequence.alphabet import LETTER_COUNT, N
 
+BUNDLE = 8  # rows
 
-@kernel
+
+@inlined
 def lay_out_profiles(codes: np.ndarray, model: Model, tables: Tables) -> None:
     _read_words(codes, tables.words)
     _list_partners(codes, model, tables)
@@ -24,12 +26,27 @@ def lay_out_profiles(codes: np.ndarray, model: Model, tables: Tables) -> None:
 @inlined
 def profile(tables: Tables, term: int, row: int, j: int) -> Lanes:
     """A term's energies for the pairs (row, j), (row + 1, j) and so on."""
-    return load(tables.profiles, (item(tables.slots, (j, term)), row))
+    slot = item(tables.slots, (j, term))
+    prefetch(tables.profiles, (slot, row - LANES))  # the fill goes towards row 0
+    return load(tables.profiles, (slot, row))
 
 
 @inlined
 def term_energy(tables: Tables, term: int, i: int, j: int) -> int:
     return item(tables.profiles, (item(tables.slots, (j, term)), i))
+
+
+@inlined
+def pair_mask(row: int, j: int, tables: Tables) -> Lanes:
+    """A mask that hides the rows that cannot pair with j."""
+    unpairable = load(tables.unpairable, (item(tables.words, (FORWARDS, 1, j)), row))
+    return maximum(unpairable, hide_after(j - SHORTEST_SPAN, row, tables))
+
+
+@inlined
+def hide_after(last: int, row: int, tables: Tables) -> Lanes:
+    """A mask that hides the rows after `last`."""
+    return load(tables.step_mask, (max(0, LANES - 1 - (last - row)),))
 
 
 @inlined
@@ -68,14 +85,18 @@ def _lay_out_term(codes: np.ndarray, term: int, used: int, model: Model, tables:
         tables.slot_of_word[word] = -1
     # Going backwards meets each word first where it needs the most rows.
     for j in range(len(codes) - 1, -1, -1):
-        word = item(column_words, (j,))
+        word = item(model.first_alike, (term, item(column_words, (j,))))
         if tables.slot_of_word[word] < 0:
             tables.slot_of_word[word] = used
             energies = model.term_energies[model.term_starts[term] + word * table_width :]
             target, rows = tables.profiles[used], tables.partners[codes[j]]
-            for index in range(tables.partner_counts[codes[j], j]):
-                i = item(rows, (index,))
-                target[i] = energies[row_words[i]]
+            # Whole bundles leave the CPU fewer branches to guess; extra rows do no harm.
+            index, count = 0, tables.partner_counts[codes[j], j]
+            while index < count:
+                for _ in range(BUNDLE):
+                    i = item(rows, (index,))
+                    target[i] = energies[row_words[i]]
+                    index += 1
             used += 1
         tables.slots[j, term] = tables.slot_of_word[word]
     return used

@@ -4,21 +4,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mirscan.folding.energies import LARGEST_LOOP
 from mirscan.folding.model import KINDS, LONGEST_WORD, TERMS, Model
 from mirscan.folding.vectors import INFINITY, LANES, aligned_zeros
 from mirscan.sequence.alphabet import LETTER_COUNT
 
 RECENT_COLUMNS = 32  # a power of two, and enough to reach across the largest loop
 
+# `enclosed` has a layer for each kind of loop, and three of lower bounds.
+EARLIER_END = KINDS  # on bulge and 1xn layers at (i, j or earlier), with the slope for each step
+LATER_START = KINDS + 1  # on the same at (i or later, j)
+GROWING = KINDS + 2  # on the generic loops in (i, j) that are long once both gaps grow
+LAYERS = KINDS + 3
+
 
 class Tables(NamedTuple):
+    filled: np.ndarray  # one item: the sequence that the tables hold
+    fits: np.ndarray  # one item: whether its energies fit the lanes
+
     # Best energies of the stretch i..j:
     paired: np.ndarray  # if i pairs with j
     branches: np.ndarray  # as part of a multiloop, with at least one stem
     forks: np.ndarray  # the same with at least two stems; the current column only
-    enclosed: np.ndarray  # [recent j, kind, i]: `paired` plus its term as a loop's inner pair
-    generic: np.ndarray  # [size, i]: the best generic loop, less its size and outer terms
+    enclosed: np.ndarray  # [layer, recent j, i]: `paired` plus its term as a loop's inner pair
+    doubts: np.ndarray  # [kind, vector]: a bit for each row that a long loop might improve
     exterior: np.ndarray  # [j]: of everything before j
 
     stem_starts: np.ndarray  # the current column's stems that improve a multiloop
@@ -39,15 +47,17 @@ class Tables(NamedTuple):
 
 def allocate_tables(length: int, model: Model) -> Tables:
     lane = model.loop_shape.dtype.type
-    # Columns end in a spare vector. An odd number of cache lines spreads them over the cache.
+    # Columns end in two spare vectors. An odd number of cache lines avoids cache conflicts.
     rows = ((length // LANES + 3) | 1) * LANES
     slots = np.minimum(LETTER_COUNT ** model.term_words[:, 2], length).sum()
     return Tables(
+        filled=np.array([-1]),
+        fits=np.array([False]),
         paired=aligned_zeros((length, rows), lane),
         branches=aligned_zeros((length, rows), lane),
         forks=aligned_zeros((rows,), lane),
-        enclosed=aligned_zeros((RECENT_COLUMNS, KINDS, rows), lane),
-        generic=aligned_zeros((LARGEST_LOOP + 1, rows), lane),
+        enclosed=aligned_zeros((LAYERS, RECENT_COLUMNS, rows), lane),
+        doubts=np.zeros((KINDS, rows // LANES), np.int64),
         exterior=aligned_zeros((rows,), lane),
         stem_starts=np.zeros(rows, np.int32),
         stem_energies=np.zeros(rows, lane),

@@ -6,9 +6,10 @@ loop of its own to come out exactly as if it had been folded alone.
 
 import numpy as np
 
-from mirscan.folding.energies import LARGEST_LOOP, NO_NEIGHBOUR
-from mirscan.folding.fill import SHORTEST_SPAN, hairpin_energy
-from mirscan.folding.model import BRANCH, CLOSING, EXTERIOR, KINDS, OUTER, Model
+from mirscan.folding.energies import NO_NEIGHBOUR
+from mirscan.folding.fill import hairpin_energy
+from mirscan.folding.large_loops import largest_loop
+from mirscan.folding.model import BRANCH, CLOSING, EXTERIOR, KINDS, OUTER, SHORTEST_SPAN, Model
 from mirscan.folding.profiles import profile, term_energy
 from mirscan.folding.tables import Tables
 from mirscan.folding.vectors import (
@@ -16,7 +17,6 @@ from mirscan.folding.vectors import (
     infinite,
     inlined,
     item,
-    kernel,
     load,
     minimum,
     smallest,
@@ -27,7 +27,7 @@ from mirscan.sequence.structure import CLOSE, DOT, OPEN
 PAIR, SEGMENT = range(2)  # what is pending: a pair's inside, or part of a multiloop
 
 
-@kernel
+@inlined
 def fill_exterior(codes: np.ndarray, start: int, end: int, model: Model, tables: Tables) -> int:
     """The minimum free energy of `codes[start:end]`."""
     exterior = tables.exterior
@@ -48,7 +48,7 @@ def fill_exterior(codes: np.ndarray, start: int, end: int, model: Model, tables:
     return best
 
 
-@kernel
+@inlined
 def trace(codes: np.ndarray, start: int, model: Model, tables: Tables, out: np.ndarray) -> None:
     """Write to `out` the structure of the stretch whose exterior was filled last."""
     for position in range(len(out)):
@@ -104,7 +104,7 @@ def _trace_pair(codes: np.ndarray, i: int, j: int, depth: int, model: Model, tab
     energy = item(tables.paired, (j, i))
     if hairpin_energy(codes, i, j, model, tables) == energy:
         return depth
-    largest = min(LARGEST_LOOP, j - i - 2 - SHORTEST_SPAN)
+    largest = largest_loop(i, j)
     for five_gap in range(largest + 1):
         for three_gap in range(largest - five_gap + 1):
             p, q = i + 1 + five_gap, j - 1 - three_gap

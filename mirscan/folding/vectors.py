@@ -12,7 +12,7 @@ import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, models, overload, register_jitable, register_model
 
 LANES = 32
 
@@ -21,7 +21,8 @@ INFINITY = {np.int16: 2**15 - 1, np.int32: 2**28}
 
 # Inner kernels allocate nothing, so reference counting, which is atomic, can be left out.
 kernel = njit(cache=True, _nrt=False, error_model="numpy")
-inlined = njit(_nrt=False, error_model="numpy", forceinline=True, no_cpython_wrapper=True)
+# Unlike `njit`, this does not compile a helper anew for each constant that it is called with.
+inlined = register_jitable(_nrt=False, error_model="numpy", forceinline=True)
 
 Lanes = Any  # a vector, as the type checker sees it
 
@@ -148,12 +149,49 @@ def smallest(typing: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def last_below(typing: Any, left: Any, right: Any) -> Any:
-    """The highest lane in which `left < right`, or -1."""
+def lanes_below(typing: Any, left: Any, right: Any) -> Any:
+    """One bit for each lane, set where `left < right`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        mask = builder.bitcast(builder.icmp_signed("<", *arguments), ir.IntType(LANES))
-        zeros = builder.zext(builder.ctlz(mask, ir.IntType(1)(0)), ir.IntType(64))
-        return builder.sub(ir.IntType(64)(LANES - 1), zeros)
+        bits = builder.bitcast(builder.icmp_signed("<", *arguments), ir.IntType(LANES))
+        return builder.zext(bits, ir.IntType(64))
 
     return types.int64(left, right), generate
+
+
+@intrinsic
+def highest_bit(typing: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.sub(ir.IntType(64)(63), builder.ctlz(arguments[0], ir.IntType(1)(0)))
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def prefetch(typing: Any, table: Any, index: Any) -> Any:
+    """Ask for `table[index]` to be brought into the cache. Any index is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, signature, arguments)
+        to_read, nearest_cache, as_data = map(ir.IntType(32), (0, 3, 1))
+        pointer = builder.bitcast(address, cgutils.voidptr_t)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, to_read, nearest_cache, as_data)
+
+    return types.void(table, index), generate
+
+
+@intrinsic
+def minimum_onwards(typing: Any, vector: Any) -> Any:
+    """In each lane, the minimum of that lane and all higher ones."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes, name = arguments[0], f"llvm.smin.v{LANES}i{vector.lane.bitwidth}"
+        # The lower half of each block takes the upper half's first lane, and blocks double.
+        for half in (1 << power for power in range(LANES.bit_length() - 1)):
+            sources = [lane if lane & half else lane // half * half + half for lane in range(LANES)]
+            order = ir.VectorType(ir.IntType(32), LANES)(sources)
+            upper = builder.shuffle_vector(lanes, lanes, order)
+            lanes = _call(builder, name, lanes.type, lanes, upper)
+        return lanes
+
+    return vector(vector), generate

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from mirscan.folding.engines import Engine, whole
+from mirscan.folding.engines import Engine, Folder, Folds, whole
 from mirscan.hairpins.bridges import bridge_windows
 from mirscan.hairpins.stems import Stems, find_stems, first_of_each, main_stems
 from mirscan.hairpins.views import count_views
@@ -35,8 +35,18 @@ def find_hairpins(
         windows = np.concatenate([windows, bridge_windows(codes, windows, owners)])
     known_before = offsets_of(codes != N)
     windows = windows[np.diff(known_before[windows])[:, 0] >= 2 * settings.min_pairs]
-    spans, views = _distinct_stems(codes, windows, settings, engine)
-    return _fold_alone(codes, spans, views, settings, engine)
+    sequences = gather(codes, *windows.T)
+    stretches = _stretches(sequences, settings)
+    in_context, alone = _fold_windows(engine.folder(sequences), stretches, settings)
+
+    structures = in_context.structures
+    partners = pair_table(*structures)
+    stems = _likely_stems(partners, structures.offsets, settings)
+    origins = windows[stretches[:, 0], 0] + stretches[:, 1]
+    views = count_views(stems, origins, partners, structures.offsets)
+    spans = origins[stems.row, None] + np.column_stack([stems.start, stems.end])
+    best = np.flatnonzero(views)
+    return _hairpins(codes, spans[best], views[best], alone.take(best), settings)
 
 
 def _stretches(sequences: Ragged, settings: ScanSettings) -> np.ndarray:
@@ -49,21 +59,29 @@ def _stretches(sequences: Ragged, settings: ScanSettings) -> np.ndarray:
     return together[np.argsort(together[:, 0], kind="stable")]
 
 
-def _distinct_stems(
-    codes: np.ndarray, windows: np.ndarray, settings: ScanSettings, engine: Engine
-) -> tuple[np.ndarray, np.ndarray]:
-    sequences = gather(codes, *windows.T)
-    stretches = _stretches(sequences, settings)
-    structures = engine.fold(sequences, stretches).structures
-    partners = pair_table(*structures)
-    paper = settings.rule == "paper"
-    stems = find_stems(partners, structures.offsets, settings.min_pairs, settings.min_length, paper)
-    stems = stems.take(stems.forked == 0 if paper else _has_plausible_tip(stems))
+def _fold_windows(
+    fold: Folder, stretches: np.ndarray, settings: ScanSettings
+) -> tuple[Folds, Folds]:
+    """The folds of the stretches, and of each of their likely stems alone.
 
-    origins = windows[stretches[:, 0], 0] + stretches[:, 1]
-    views = count_views(stems, origins, partners, structures.offsets)
-    spans = origins[stems.row, None] + np.column_stack([stems.start, stems.end])
-    return spans[views > 0], views[views > 0]
+    A window's stems are folded straight after the window, while the engine holds its tables.
+    """
+    in_context, alone = [], []
+    for inside in np.split(stretches, np.flatnonzero(np.diff(stretches[:, 0])) + 1):
+        in_context.append(fold(inside))
+        brackets, offsets = in_context[-1].structures
+        stems = _likely_stems(pair_table(brackets, offsets), offsets, settings)
+        cuts = inside[stems.row]
+        cuts[:, 2] = cuts[:, 1] + stems.end
+        cuts[:, 1] += stems.start
+        alone.append(fold(cuts))
+    return Folds.joined(in_context), Folds.joined(alone)
+
+
+def _likely_stems(partners: np.ndarray, offsets: np.ndarray, settings: ScanSettings) -> Stems:
+    paper = settings.rule == "paper"
+    stems = find_stems(partners, offsets, settings.min_pairs, settings.min_length, paper)
+    return stems.take(stems.forked == 0 if paper else _has_plausible_tip(stems))
 
 
 def _has_plausible_tip(stems: Stems) -> np.ndarray:
@@ -71,11 +89,10 @@ def _has_plausible_tip(stems: Stems) -> np.ndarray:
     return (stems.forked == 0) | (short_tip & (stems.quality >= FORKED_QUALITY))
 
 
-def _fold_alone(
-    codes: np.ndarray, spans: np.ndarray, views: np.ndarray, settings: ScanSettings, engine: Engine
+def _hairpins(
+    codes: np.ndarray, spans: np.ndarray, views: np.ndarray, folds: Folds, settings: ScanSettings
 ) -> pa.Table:
-    sequences = gather(codes, *spans.T)
-    structures, energies = engine.fold(sequences)
+    structures, energies = folds
     stems = main_stems(pair_table(*structures), structures.offsets)
     starts, ends = spans.T
     loops = starts + (stems.tip_start + stems.tip_end) // 2
@@ -84,7 +101,7 @@ def _fold_alone(
             "start": starts,
             "end": ends,
             "loop": loops,
-            "sequence": decode(sequences),
+            "sequence": decode(gather(codes, starts, ends)),
             "structure": to_text(structures),
             "mfe": (energies / 100).astype(np.float32),
             "views": np.minimum(views, 255).astype(np.uint8),
