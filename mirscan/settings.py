@@ -11,6 +11,7 @@ from mirscan.models.mirnass.options import MirnassOptions
 
 RULES = ("nested", "paper")
 METHODS = ("trees", "mirnass")
+EXPERIMENTS = ("families", "few-positives", "few-labels")
 CLADES = ("animal", "plant", "virus")
 TEMPERATURES = (0, 100)
 

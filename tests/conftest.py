@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from mirscan.sequence.fasta import read_records
+
 ROOT = Path(__file__).resolve().parent.parent
 
 
@@ -17,3 +19,15 @@ def reference_data():
     if not folder.is_dir():
         pytest.skip("the reference data folder is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def human(example):
+    """The example genome's letters."""
+    return next(read_records(example / "genome.fa.gz")).letters
+
+
+@pytest.fixture(scope="session")
+def precursors(example):
+    """Human precursors by name, in DNA letters."""
+    return {record.name: record.letters for record in read_records(example / "precursors.fa.gz")}

@@ -14,8 +14,19 @@ from mirscan.sequence.alphabet import Ragged, encode, gather
 from mirscan.sequence.shuffle import shuffles
 
 # Ranges of a site's state tokens: the lower stem, the duplex and the upper stem, on each arm.
-STATE_RANGES = ((1, 7), (7, 20), (20, 31), (31, 42), (20, 42), (42, 50), (7, 42))
-STATE_RANGES += ((50, 55), (55, 77), (77, 90), (90, 102))
+STATE_RANGES = (
+    (1, 7),
+    (7, 20),
+    (20, 31),
+    (31, 42),
+    (20, 42),
+    (42, 50),
+    (7, 42),
+    (50, 55),
+    (55, 77),
+    (77, 90),
+    (90, 102),
+)
 DUPLEX_STATES = np.r_[20:42, 56:78]
 LOWER_STEM, LONGEST_ARM, SHUFFLES = 12, 45, 6
 UPSTREAM_REACHES = (400, 100)

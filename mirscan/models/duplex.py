@@ -15,6 +15,7 @@ from mirscan.sequence.alphabet import offsets_of
 WEIGHTS = files("mirscan.models") / "duplex.json"
 FIRST_WEIGHT = offsets_of(np.array(TOKEN_SIZES))
 SITES_AT_ONCE = 20_000
+SHARE_BY_DISTANCE = {1: 0.8, 2: 0.6}
 COST_OF_MISSING_A_HINT = 3  # for each base
 
 
@@ -23,7 +24,7 @@ class Duplexes(NamedTuple):
 
     sites: Sites
     tokens: np.ndarray
-    score: np.ndarray  # of that site
+    score: np.ndarray  # the highest of any site
     total: np.ndarray  # the log of the summed odds of all sites
 
 
@@ -50,7 +51,19 @@ def find_duplexes(hairpins: pa.Table, clade: str, hints: np.ndarray | None = Non
         hinted = hints[sites.row].T
         misses = abs(hinted - [sites.start_5p, sites.start_3p]) * (hinted >= 0)
         scores -= COST_OF_MISSING_A_HINT * misses.sum(axis=0).clip(max=20)
-    best = first_of_each(sites.row, -scores)
-    spread = np.bincount(sites.row, np.exp(scores - scores[best][sites.row]))
-    chosen = sites.take(best)
-    return Duplexes(chosen, ladders.tokens(chosen), scores[best], scores[best] + np.log(spread))
+    best = scores[first_of_each(sites.row, -scores)]
+    odds = np.exp(scores - best[sites.row])
+    chosen = sites.take(first_of_each(sites.row, -_pooled(odds, sites.row)))
+    return Duplexes(
+        chosen, ladders.tokens(chosen), best, best + np.log(np.bincount(sites.row, odds))
+    )
+
+
+def _pooled(odds: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """A site among likely neighbours is nearer the truth than a lone, slightly likelier one."""
+    pooled = odds.copy()
+    for distance, share in SHARE_BY_DISTANCE.items():
+        shared = share * (rows[distance:] == rows[:-distance])
+        pooled[distance:] += shared * odds[:-distance]
+        pooled[:-distance] += shared * odds[distance:]
+    return pooled

@@ -17,6 +17,9 @@ from mirscan.stages.study import Study
 REPEAT_COPIES, REPEAT_MASKED = 12, 0.5
 BASES_FOR_A_NOVEL_LOCUS = 333_333
 NOVEL_ALLOWANCE = {"animal": 10, "plant": 10, "virus": 40}  # in a genome too small for that rule
+# Loci that clearly beat shuffled sequence vouch for a longer list, unless they are so few
+# that luck could have produced them.
+LISTED_FOR_A_SOUND_LOCUS, FEWEST_SOUND = 5, 6
 
 logger = logging.getLogger(__name__)
 
@@ -64,9 +67,10 @@ def _default_size(study: Study, shortlist: Shortlist, rows: np.ndarray) -> tuple
         study.run.plan.bases // BASES_FOR_A_NOVEL_LOCUS, NOVEL_ALLOWANCE[study.relevance.clade]
     )
     sound = shortlist.chance.list_size(shortlist.sequence_scores[np.isin(shortlist.rows, rows)])
+    supported = sound * (LISTED_FOR_A_SOUND_LOCUS if sound >= FEWEST_SOUND else 1)
     start = "The list holds known loci, confident homologs and the best"
-    if sound < most:
-        return sound, f"{start} {sound:,} others; beyond them, shuffled sequence scores as well."
+    if supported < most:
+        return supported, f"{start} {supported:,} others; few beat shuffled sequence clearly."
     return most, f"{start} {most:,} others, the most for a genome of this size."
 
 
@@ -78,9 +82,7 @@ def _size_for_recall(
         raise InputError(f"{study.known.path}: {note} Use --top instead of --recall")
     if (size := curve.size_for(wanted)) >= most:
         reached = curve.point(most - 1).recall
-        logger.warning(
-            "predict: the shortlist ends at a recall of %.2f, so all of it is listed", reached
-        )
+        logger.warning("predict: the shortlist ends at a recall of %.2f; listing it all", reached)
         return (
             most,
             f"The list holds the whole shortlist, which falls short of {wanted:.0%} recall.",

@@ -9,7 +9,7 @@ from mirscan.errors import InputError
 from mirscan.hairpins.embed import embed
 from mirscan.hairpins.stems import first_of_each
 from mirscan.homology.relevance import CONSERVED_GENERA
-from mirscan.models.ranking.sequence_model import Described, gc_weights
+from mirscan.models.ranking.sequence_model import Described, gc_weights, trust_in
 from mirscan.sequence.intervals import leaders
 from mirscan.stages.study import Study
 
@@ -17,6 +17,7 @@ MOST_FOREIGN, MOST_NEGATIVES = 4500, 1500
 LOWER_STEM = 14  # bases that an entry needs below its duplex to show the whole stem
 SHORTEST_WITH_LOWER_STEM = 85
 WEIGHT_OF_DOUBTFUL, WEIGHT_OF_TRUNCATED = 0.03, 0.1
+TRUST_IN_HOMOLOGS = 0.55
 FULL_WEIGHT_COPIES, MOST_COPIES = 6, 30  # of one family, in the genome
 
 
@@ -32,10 +33,16 @@ class Own:
     rows: np.ndarray  # ascending
     weights: np.ndarray
     groups: np.ndarray
+    only_homologs: bool
 
     @property
     def families(self) -> int:
         return len(np.unique(self.groups))
+
+    @property
+    def trust(self) -> float:
+        """Homologs are all of old families, which new ones resemble only in part."""
+        return trust_in(self.families) * (TRUST_IN_HOMOLOGS if self.only_homologs else 1)
 
 
 def foreign_examples(study: Study, pool: np.ndarray, background: pa.Table) -> Foreign:
@@ -92,7 +99,8 @@ def own_examples(study: Study) -> Own:
     kept = kept[_one_for_each_place(study, rows[kept], preference[kept])]
     groups = known.groups[precursors[kept]]
     kept, groups = (column[_place_in_group(groups) < MOST_COPIES] for column in (kept, groups))
-    return Own(rows[kept], np.minimum(1, FULL_WEIGHT_COPIES / np.bincount(groups)[groups]), groups)
+    weights = np.minimum(1, FULL_WEIGHT_COPIES / np.bincount(groups)[groups])
+    return Own(rows[kept], weights, groups, study.relevance.own_species is None)
 
 
 def _one_for_each_place(study: Study, rows: np.ndarray, preference: np.ndarray) -> np.ndarray:

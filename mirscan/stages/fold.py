@@ -43,7 +43,8 @@ def fold_records(engine: str, temperature: float, records: pa.Table) -> str:
     """`records` has `header` and `sequence`."""
     structures, energies = load_engine(engine, temperature).fold(encode(records["sequence"]))
     columns = records["header"], records["sequence"], to_text(structures)
-    return as_rnafold(*(column.to_pylist() for column in columns), energies / 100)
+    headers, sequences, brackets = (column.to_pylist() for column in columns)
+    return as_rnafold(headers, sequences, brackets, energies / 100)
 
 
 def as_rnafold(

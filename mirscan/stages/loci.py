@@ -15,11 +15,11 @@ from mirscan.homology.seeds import seed_log_odds
 from mirscan.models.duplex import find_duplexes
 from mirscan.results import arms as arm_sources
 from mirscan.results.arms import Arms, within_hairpins
-from mirscan.results.loci import collapse, copy_groups
+from mirscan.results.loci import copy_groups
 from mirscan.results.schema import ARMS
 from mirscan.sequence.alphabet import encode
 from mirscan.sequence.copies import COPIES_OF_LEVEL
-from mirscan.sequence.intervals import is_minus, spans_of
+from mirscan.sequence.intervals import is_minus, leaders, spans_of
 from mirscan.sequence.packing import is_masked, levels_of
 from mirscan.stages.evidence import Evidence
 from mirscan.stages.homologs import find_homology
@@ -28,8 +28,6 @@ from mirscan.stages.study import Study, rows_of
 
 FEWEST_EXAMINED = 3_000
 HAIRPINS_FOR_A_LOCUS = 2
-SITE_WEIGHT_IN_STRAND = 0.5
-MATCH_WEIGHT_IN_COLLAPSE = 1000
 
 
 @dataclass(frozen=True)
@@ -76,19 +74,15 @@ def _loci_among(
         rows, hairpins = rows[kept], hairpins.filter(kept)
     table = _describe(study, ranking, evidence, rows, hairpins, np.isin(rows, examined))
 
-    priority = MATCH_WEIGHT_IN_COLLAPSE * np.isin(rows, rows_of(study.best_matches))
-    scores = table["score"].to_numpy() + priority
-    strand_scores = scores + table["strand_evidence"].to_numpy()
-    shown, scores = collapse(
-        _stem_spans(study, hairpins), is_minus(hairpins), scores, strand_scores
-    )
-    order = np.unique(shown)
-    scores = (scores - priority)[order].round(4)
-    order, scores = (column[np.argsort(-scores, kind="stable")] for column in (order, scores))
+    scores = table["score"].to_numpy()
+    by_score = np.argsort(-scores, kind="stable")
+    # A known locus is shown by its own hairpin, whatever the others there score.
+    turns = np.argsort(by_score) - len(rows) * (table["status"].to_numpy() == "known")
+    leader = leaders(_stem_spans(study, hairpins), turns)
+    order = by_score[leader[by_score] == by_score]
     position = np.zeros(len(rows), np.int64)
     position[order] = np.arange(len(order))
-    loci = table.take(order).drop_columns("score").append_column("score", pa.array(scores))
-    return Loci(_with_copies(study, loci), rows, position[shown])
+    return Loci(_with_copies(study, table.take(order)), rows, position[leader])
 
 
 def _describe(
@@ -100,8 +94,8 @@ def _describe(
     examined: np.ndarray,
 ) -> pa.Table:
     clade, sequences = study.relevance.clade, encode(hairpins["sequence"])
-    homology = find_homology(study, rows, hairpins, examined)
-    hinted = tuple(homology.arms[name].to_numpy() for name in ("sequence", "side"))
+    homology = find_homology(study, rows, hairpins, examined, ranking.standing(rows))
+    hinted = homology.arms["sequence"].to_numpy(), homology.arms["side"].to_numpy()
     hints = np.full((len(rows), 2), -1)
     hints[hinted] = homology.arms["start"]
     extended = hairpins.append_column("extended", study.run.genome.around(hairpins, MARGIN))
@@ -116,13 +110,10 @@ def _describe(
     gains |= {name: table["support"].fill_null(0).to_numpy() for name, table in optional.items()}
     # The paper's method keeps its own scores.
     gained = np.sum(list(gains.values()), axis=0) * (ranking.shortlist is not None)
-    strand_evidence = SITE_WEIGHT_IN_STRAND * duplexes.total * ~homology.columns["confident"]
     columns = {
         "row": rows,
         "examined": examined,
-        "score": ranking.scores[rows] + gained,
-        "strand_evidence": strand_evidence * (ranking.shortlist is not None)
-        + gains.get("reads", 0),
+        "score": (ranking.scores[rows] + gained).round(4),
         **{name: hairpins[name] for name in hairpins.column_names},
         **{f"gain_{name}": gain for name, gain in gains.items()},
         **homology.columns,

@@ -62,6 +62,6 @@ def _require_memory(study: Study, columns: int) -> None:
     needed, available = estimate_memory(rows, columns, study.settings.mirnass), usable_memory()
     if needed > available:
         raise InputError(
-            f"{study.run.path}: miRNAss needs about {needed / 1e9:.1f} GB for {rows:,} hairpins, and "
-            f"this job has {available / 1e9:.1f}; ask for more memory or use the default method"
+            f"{study.run.path}: miRNAss needs about {needed / 1e9:.1f} GB for {rows:,} hairpins, "
+            f"and this job has {available / 1e9:.1f}; ask for more or use the default method"
         )

@@ -146,7 +146,7 @@ class _CloserLook:
             *general.values(),
             total,
         ]
-        matrix, trust = np.column_stack(columns), trust_in(self._own.families)
+        matrix, trust = np.column_stack(columns), self._own.trust
         weights = np.zeros(len(matrix))
         weights[self._positive] = self._own.weights
         own = genome_model.genome_terms(matrix, weights, plan, self._threads)

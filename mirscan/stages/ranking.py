@@ -27,6 +27,13 @@ class Ranking:
     scores: np.ndarray
     shortlist: Shortlist | None = None
 
+    def standing(self, rows: np.ndarray) -> np.ndarray:
+        """How many hairpins are better than each of these, if being a repeat is no fault."""
+        merit = self.scores.copy()
+        if self.shortlist:
+            merit[self.shortlist.rows] -= self.shortlist.terms["shared_words"]
+        return len(merit) - np.searchsorted(np.sort(merit), merit[rows], side="right")
+
 
 def best_rows(scores: np.ndarray, count: int) -> np.ndarray:
     """In ascending order. Ties at the end go to the earlier rows."""

@@ -35,7 +35,7 @@ def screen(
         scores = trust * log_odds(foreign_trees, intrinsic(features)) + context_prior(features)
         scores += (1 - trust) * stem_prior(features)
         if own_trees:
-            scores += trust_in(own.families) * log_odds(own_trees, as_matrix(features))
+            scores += own.trust * log_odds(own_trees, as_matrix(features))
         return scores.astype(np.float32)
 
     return np.concatenate(list(threads.map(score_part, run.parts)))

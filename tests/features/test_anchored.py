@@ -1,0 +1,71 @@
+import numpy as np
+import pyarrow as pa
+import pytest
+import RNA
+
+from mirscan.features import context
+from mirscan.features.batch import Batch
+from mirscan.features.sets import compute_features
+from mirscan.features.shortlisted import shared_words
+from mirscan.sequence.alphabet import encode, reverse_complement
+
+
+def describe(sequence, structure):
+    table = pa.table({"sequence": [sequence], "structure": [structure], "mfe": [-1.0]})
+    return compute_features("anchored", Batch(table)).to_pylist()[0]
+
+
+SEQUENCE = "GGCAUGAGCUGGCGAAAGCUAGCACAGAUGCC"
+STRUCTURE = "((((((.((((((....)))))).))..))))"
+
+
+def test_a_stem_counted_by_hand():
+    found = describe(SEQUENCE, STRUCTURE)
+    names = "pairs", "gu", "gc", "mismatches", "bulges", "asymmetry", "gap", "helix"
+    assert [found[f"band_0_44_{name}"] for name in names] == [12, 1, 8, 1, 1, 2, 2, 6]
+    assert (found["tip_length"], found["forked"], found["band_44_60_pairs"]) == (4, 0, 0)
+
+
+def test_band_energies_are_viennarnas(precursors):
+    checked = 0
+    for letters in list(precursors.values())[:60]:
+        sequence = letters.replace("T", "U")
+        structure, compound = RNA.fold(sequence)[0], RNA.fold_compound(sequence)
+        found = describe(sequence, structure)
+        if structure.rindex("(") < structure.index(")") and found["stem_height"] < 44:
+            closing = [i + 1 for i, bracket in enumerate(structure) if bracket == "("][:-1]
+            energy = sum(compound.eval_loop_pt(i, RNA.ptable(structure)) for i in closing)
+            assert found["band_0_44_energy"] == energy // 50
+            checked += 1
+    assert checked > 15
+
+
+def test_tails_change_no_band():
+    bare, tailed = describe(SEQUENCE, STRUCTURE), describe(f"AAAA{SEQUENCE}A", f"....{STRUCTURE}.")
+    assert {name for name in bare if bare[name] != tailed[name]} <= {"length", "energy_per_base"}
+
+
+def surroundings(packed, start, end, minus=False, record=None):
+    bounds = np.array([record or (0, len(packed))])
+    places = context.Places(np.array([start]), np.array([end]), np.array([minus]), bounds)
+    return {name: values[0] for name, values in context.context(packed, places).items()}
+
+
+def test_context_is_the_same_on_either_strand(human):
+    letters = encode([human[:3000]]).values
+    forward = surroundings(letters, 1400, 1500)
+    assert forward == pytest.approx(
+        surroundings(reverse_complement(letters), 1500, 1600, True), abs=2
+    )
+    assert forward["context_upstream_pyrimidines"] != 0
+
+
+def test_context_stops_at_the_records_end():
+    packed = encode(["G" * 500 + "N" + "A" * 300 + "N" + "C" * 500]).values
+    assert surroundings(packed, 600, 700, record=(501, 801))["context_gc_far"] == 0
+
+
+def test_shared_words_count_places_and_not_views(human):
+    sequences = encode([human[:80]] * 4 + [human[500:580]] * 2)
+    found = shared_words(sequences, np.array([0, 1, 2, 3, 9, 9]))
+    assert found == pytest.approx([2 * 69 / 80] * 4 + [0, 0])

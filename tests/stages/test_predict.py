@@ -1,0 +1,225 @@
+import csv
+import io
+import shutil
+import subprocess
+
+import numpy as np
+import pysam
+import pytest
+
+from mirscan import api
+from mirscan.errors import InputError, UsageError
+from mirscan.results.writers import output_paths
+from mirscan.sequence.fasta import read_records
+
+UNTOLD = ["hsa-mir-21", "hsa-mir-22", "hsa-mir-122", "hsa-mir-143", "hsa-mir-145", "hsa-mir-223"]
+
+
+def mirror(letters):
+    return letters[::-1].translate(str.maketrans("ACGT", "TGCA"))
+
+
+def printed_rows(capsys):
+    return list(csv.DictReader(io.StringIO(capsys.readouterr().out), delimiter="\t"))
+
+
+def test_known_loci_are_listed_once_and_on_their_strand(planted, default_list):
+    known = [name for name in planted.places if name in planted.positives and name != "hsa-mir-155"]
+    assert len(known) == 45
+    for name in known:
+        found = [(row["status"], row["strand"]) for row in planted.at(name, default_list)]
+        assert found == [("known", planted.places[name][3])], name
+
+
+def test_untold_precursors_come_first_among_the_novel(planted, long_list):
+    ranks = [planted.at(name, long_list)[0]["rank"] for name in UNTOLD]
+    assert np.median(ranks) <= long_list.summary.counts["known"] + 10
+
+
+def test_a_diverged_precursor_is_a_homolog(planted, default_list):
+    (row,) = planted.at("hsa-mir-155", default_list)
+    assert (row["status"], row["family"], row["match"]) == ("homolog", "mir-155", "hsa-mir-155")
+    assert 0.9 < row["identity"] < 0.98
+
+
+def test_another_species_exact_match_is_a_homolog(planted):
+    renamed = {name.replace("hsa", "mmu"): letters for name, letters in planted.positives.items()}
+    # Most of a relative's precursors differ a little.
+    for name in sorted(renamed)[::2]:
+        renamed[name] = "NNN" + renamed[name][3:]
+    counts = planted.predict("mouse", positives=planted.fasta("mouse.fa", renamed)).summary.counts
+    assert counts["known"] == 0
+    assert counts["homolog"] >= 40
+
+
+def test_masked_and_high_copy_loci_are_repeats(planted, default_list, long_list):
+    (masked,) = planted.at("hsa-mir-375", long_list)
+    copies = [planted.at(f"hsa-mir-451a#{copy}", long_list)[0] for copy in range(14)]
+    assert {row["tier"] for row in [masked, *copies]} == {"repeat"}
+    assert len({row["group"] for row in copies}) == 1
+    assert copies[0]["copies"] >= 14
+    assert set(default_list.candidates["tier"].to_pylist()) == {"listed"}
+
+
+def test_neighbours_in_a_cluster_stay_apart(planted, long_list):
+    chrom, start, end, _ = planted.places["hsa-mir-183"]
+    rows = [row for row in long_list.candidates.to_pylist() if row["chrom"] == chrom]
+    inside = [row for row in rows if start <= row["start_5p"] < end and row["rank"] < 150]
+    assert len(inside) == 2
+
+
+def test_a_longer_list_extends_the_default_one(default_list, long_list):
+    longer = long_list.candidates.to_pylist()
+    assert [row["rank"] for row in longer] == list(range(1, 1501))
+    assert [row["score"] for row in longer] == sorted((r["score"] for r in longer), reverse=True)
+    assert [row for row in longer if row["tier"] == "listed"] == default_list.candidates.to_pylist()
+
+
+def test_sequences_and_arms_are_the_genomes(planted, long_list):
+    for row in long_list.candidates.to_pylist():
+        for suffix in ("", "_5p", "_3p"):
+            start, end = row[f"start{suffix}"], row[f"end{suffix}"]
+            letters = planted.records[row["chrom"]][start:end].upper()
+            expected = mirror(letters) if row["strand"] == "-" else letters
+            assert row[f"sequence{suffix}"] == expected.replace("T", "U")
+            assert row["start"] <= start < end <= row["end"]
+
+
+@pytest.mark.skipif(not shutil.which("bedtools"), reason="bedtools is not installed")
+def test_bedtools_returns_the_fasta(planted, default_list):
+    command = [
+        "bedtools",
+        "getfasta",
+        "-s",
+        "-tab",
+        "-nameOnly",
+        "-fi",
+        "genome.fa",
+        "-bed",
+        "default.bed",
+    ]
+    lines = subprocess.check_output(command, cwd=planted.folder, text=True).splitlines()
+    theirs = {name[:-3]: letters for name, letters in map(str.split, lines)}
+    assert theirs == {r.name: r.letters for r in read_records(planted.folder / "default.fa")}
+    assert len(theirs) == len(default_list.candidates)
+
+
+def test_the_predicted_arm_of_mir_21_is_mirbases(planted, long_list):
+    assert "CUUAUCAGACUGAUGUU" in planted.at("hsa-mir-21", long_list)[0]["sequence_5p"]
+
+
+def test_recall_is_estimated_and_moves_the_list(planted, default_list):
+    recall = default_list.summary.recall
+    assert recall.at_cutoff.low <= recall.at_cutoff.recall <= recall.at_cutoff.high
+    assert [point.recall for point in recall.curve] == sorted(p.recall for p in recall.curve)
+    assert planted.predict("recall", recall=0.95).summary.recall.at_cutoff.recall >= 0.95
+
+
+def test_five_unnamed_positives_give_a_list_but_no_recall(planted):
+    five = {f"seq{i}": letters for i, letters in enumerate(list(planted.positives.values())[:5])}
+    path = planted.fasta("five.fa", five)
+    prediction = planted.predict("five", positives=path, top=100)
+    assert "cannot be estimated" in prediction.summary.recall.note
+    assert sum(bool(planted.at(name, prediction)) for name in planted.places) >= 30
+    with pytest.raises(InputError, match="--top instead"):
+        planted.predict("five", positives=path, recall=0.5)
+
+
+def test_fates_negatives_exclusions_and_annotations(planted, precursors):
+    name = next(iter(planted.places))
+    for file, locus in (("exclude.bed", name), ("genes.bed", "hsa-mir-22")):
+        (planted.folder / file).write_text("{}\t{}\t{}\ttRNA-Ala\n".format(*planted.places[locus]))
+    prediction = planted.predict(
+        "options",
+        top=300,
+        exclude=(planted.folder / "exclude.bed",),
+        annotations=(planted.folder / "genes.bed",),
+        negatives=planted.fasta("negatives.fa", {"snoRNA": precursors["hsa-mir-21"]}),
+    )
+    assert planted.at(name, prediction) == planted.at("hsa-mir-21", prediction) == []
+    assert planted.at("hsa-mir-22", prediction)[0]["overlaps"] == "trna"
+    fates = {row["name"]: row["fate"] for row in prediction.positives.to_pylist()}
+    assert fates[name] == "excluded"
+    assert set(fates.values()) == {"excluded", "listed", "not in the genome"}
+
+
+def test_simulated_reads_lift_a_locus_and_set_its_arms(planted, long_list):
+    rows = long_list.candidates.to_pylist()
+    locus = next(
+        r for r in rows[200:] if r["strand"] == "-" and r["tier"] == "below" and r["copies"] == 1
+    )
+    path, names = planted.folder / "reads.bam", list(planted.records)
+    lengths = [len(letters) for letters in planted.records.values()]
+    with pysam.AlignmentFile(path, "wb", reference_names=names, reference_lengths=lengths) as bam:
+        for index, arm in enumerate(["3p"] * 200 + ["5p"] * 20):
+            start, length = locus[f"start_{arm}"] + 1, locus[f"end_{arm}"] - locus[f"start_{arm}"]
+            fields = [
+                f"read{index}",
+                16,
+                locus["chrom"],
+                start,
+                255,
+                f"{length}M",
+                "*",
+                0,
+                0,
+                "*",
+                "*",
+            ]
+            bam.write(pysam.AlignedSegment.fromstring("\t".join(map(str, fields)), bam.header))
+    lifted = planted.predict("reads", reads=(path,), top=150).candidates.to_pylist()
+    (row,) = (row for row in lifted if row["reads_3p"] > 0)
+    assert (row["strand"], row["mature_arm"], row["source_3p"]) == ("-", "3p", "reads")
+    assert (row["start_3p"], row["end_3p"]) == (locus["start_3p"], locus["end_3p"])
+
+
+def test_a_relative_raises_what_it_keeps(planted, precursors, long_list):
+    relative = planted.fasta("relative.fa", {"scaffold": "ACGT" * 20 + precursors["hsa-mir-143"]})
+    (row,) = planted.at("hsa-mir-143", planted.predict("kin", relatives=(relative,), top=300))
+    assert row["arms_kept"]
+    assert row["score"] > planted.at("hsa-mir-143", long_list)[0]["score"]
+
+
+def test_mirnass_lists_what_is_above_its_threshold(planted):
+    prediction = planted.predict("paper", method="mirnass", feature_set="mirank")
+    novel = [row for row in prediction.candidates.to_pylist() if row["status"] == "novel"]
+    assert all(0 < row["score"] <= 1 for row in novel)
+    assert sum(bool(planted.at(name, prediction)) for name in UNTOLD) >= 3
+    assert prediction.summary.counts["known"] == 45
+
+
+def test_a_genome_without_hairpins_gets_every_file(planted, tmp_path):
+    (tmp_path / "flat.fa").write_text(">flat\n" + "AC" * 400)
+    settings = api.PredictSettings(planted.folder / "positives.fa")
+    assert len(api.run(tmp_path / "flat.fa", settings, out=tmp_path / "run").candidates) == 0
+    assert all(path.exists() for path in output_paths(tmp_path / "run" / "candidates"))
+
+
+def test_an_input_is_never_overwritten(planted):
+    with pytest.raises(UsageError, match="overwritten"):
+        planted.predict("positives")
+
+
+def test_score_ranks_new_sequences(planted, default_list, precursors, capsys):
+    path = planted.fasta("new.fa", {"real": precursors["hsa-let-7b"], "flat": "AC" * 40})
+    assert planted.command("score", path, "--prefix", planted.folder / "default") == 0
+    real, flat = printed_rows(capsys)
+    assert int(real["rank"]) < 80
+    assert (flat["name"], flat["score"]) == ("flat", "")
+
+
+@pytest.mark.parametrize(
+    ("options", "tests", "least"),
+    [
+        ([], 1, 0.5),
+        (["--method", "mirnass", "--set", "mirank", "--experiment", "few-positives"], 6, 0.2),
+        (["--method", "mirnass", "--set", "mirank", "--experiment", "few-labels"], 10, 0.05),
+    ],
+)
+def test_evaluate(planted, capsys, options, tests, least):
+    positives = planted.folder / "positives.fa"
+    assert planted.command("evaluate", "--positives", positives, "--threads", 1, *options) == 0
+    rows = printed_rows(capsys)
+    assert len(rows) == tests
+    assert max(float(row["average_precision"]) for row in rows) > least
+    assert (planted.folder / "run" / "evaluation.png").stat().st_size > 0
