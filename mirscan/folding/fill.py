@@ -6,13 +6,12 @@ Given the 3' end j, every pair (i, j) depends only on earlier columns, so rows a
 
 import numpy as np
 
-from mirscan.folding.energies import GENERIC, SMALL_SHAPES, SMALLEST_HAIRPIN
+from mirscan.folding.energies import SMALL_SHAPES, SMALLEST_HAIRPIN
 from mirscan.folding.large_loops import (
     close_long_loops,
     close_short_loops,
     largest_loop,
     record_inner_pairs,
-    seal_inner_pairs,
 )
 from mirscan.folding.model import (
     BACKWARDS,
@@ -21,14 +20,13 @@ from mirscan.folding.model import (
     FORWARDS,
     HAIRPIN,
     LARGEST_SPECIAL_HAIRPIN,
-    LONG,
     LONGEST_WORD,
     SHORTEST_SPAN,
     Model,
     special_key,
 )
 from mirscan.folding.profiles import hide_after, lay_out_profiles, pair_mask, profile, term_energy
-from mirscan.folding.tables import Tables
+from mirscan.folding.tables import LAYERS, RECENT_COLUMNS, Tables
 from mirscan.folding.vectors import (
     LANES,
     Lanes,
@@ -88,10 +86,12 @@ def _hairpin_index(size: int, model: Model) -> int:
 
 @inlined
 def _clear(length: int, tables: Tables) -> None:
-    for row in range(0, length + LANES, LANES):
+    """Loads from `enclosed` run up to two vectors past a column's last pair."""
+    for row in range(0, length + 2 * LANES, LANES):
         store(tables.forks, (row,), infinite(tables.forks))
-    for j in range(-LONG[GENERIC], 0):
-        seal_inner_pairs(j, 0, tables)
+        for column in range(LAYERS * RECENT_COLUMNS):
+            index = column // RECENT_COLUMNS, column % RECENT_COLUMNS, row
+            store(tables.enclosed, index, infinite(tables.forks))
 
 
 @inlined
@@ -153,4 +153,3 @@ def _seal_column(j: int, end: int, tables: Tables) -> None:
     beyond = infinite(tables.paired)
     store(tables.paired, (j, end), beyond)
     store(tables.branches, (j, end), beyond)
-    seal_inner_pairs(j, end, tables)

@@ -7,7 +7,7 @@ their energy beats the best found so far.
 from mirscan.folding.energies import BULGE, GENERIC, LARGEST_LOOP, ONE_BY_MANY, TWO_BY_THREE
 from mirscan.folding.model import INNER, KINDS, LONG, NARROWEST_GAP, OUTER, SHORTEST_SPAN, Model
 from mirscan.folding.profiles import pair_mask, profile, term_energy
-from mirscan.folding.tables import EARLIER_END, GROWING, LATER_START, LAYERS, RECENT_COLUMNS, Tables
+from mirscan.folding.tables import EARLIER_END, GROWING, LATER_START, RECENT_COLUMNS, Tables
 from mirscan.folding.vectors import (
     LANES,
     Lanes,
@@ -71,19 +71,11 @@ def record_inner_pairs(j: int, end: int, model: Model, tables: Tables) -> None:
         for kind in range(KINDS):
             inner = paired + profile(tables, INNER + kind, row, j)
             store(tables.enclosed, _index(kind, row, j), inner)
-            lowest = minimum(lowest, inner) if kind <= ONE_BY_MANY else lowest
+            lowest = minimum(lowest, inner)
         earlier = load(tables.enclosed, _index(EARLIER_END, row, j - 1)) + model.slope
         store(tables.enclosed, _index(EARLIER_END, row, j), minimum(lowest, earlier))
         store(tables.enclosed, _index(LATER_START, row, j), minimum(minimum_onwards(lowest), later))
         later = minimum(later, smallest(lowest))
-
-
-@inlined
-def seal_inner_pairs(j: int, end: int, tables: Tables) -> None:
-    """Loads run up to two vectors past a column's last pair, and must find infinity there."""
-    for layer in range(LAYERS):
-        store(tables.enclosed, _index(layer, end, j), infinite(tables.paired))
-        store(tables.enclosed, _index(layer, end + LANES, j), infinite(tables.paired))
 
 
 @inlined

@@ -13,7 +13,6 @@ import numpy as np
 from mirscan.folding.energies import (
     GENERIC,
     LARGEST_LOOP,
-    ONE_BY_MANY,
     SHAPE_OF_KIND,
     SMALL_SHAPES,
     SMALLEST_HAIRPIN,
@@ -39,7 +38,7 @@ SHORTEST_SPAN = SMALLEST_HAIRPIN + 1  # of j - i
 
 # By kind of loop. The size from which a loop counts as long affects speed, not results.
 NARROWEST_GAP = (0, 1, 2, 2)
-LONG = (8, 7, LARGEST_LOOP + 1, 11)
+LONG = (10, 7, LARGEST_LOOP + 1, 12)
 
 
 class Model(NamedTuple):
@@ -84,7 +83,7 @@ def build_model(temperature: float, lane: type) -> Model:
         loop_floor=loop_floor,
         generic_shape=_generic_shape(loop_term, loop_shape, lane),
         slope=slope,
-        long_floor=np.array([_long_floor(loops, kind, slope) for kind in range(KINDS)], lane),
+        long_floor=np.array([_long_floor(loop_shape, kind, slope) for kind in range(KINDS)], lane),
         hairpin_descending=np.r_[loops.hairpin_size[::-1], [INFINITY[lane]] * LANES].astype(lane),
         triloop_closing=loops.triloop_closing.copy(),
         special_loops=special_loops,
@@ -154,18 +153,16 @@ def _slope(loop_shape: np.ndarray) -> int:
     )
 
 
-def _long_floor(loops: LoopEnergies, kind: int, slope: int) -> int:
+def _long_floor(loop_shape: np.ndarray, kind: int, slope: int) -> int:
+    """The lowest that a long, lopsided shape or one grown from it costs, less the slope."""
     least_asymmetry = LONG[kind] - 2 * NARROWEST_GAP[kind]
-    shapes = [
-        loops.loop_shape[narrow, wide] - slope * (narrow + wide - LONG[kind])
+    energies = (
+        loop_shape[narrow, wide] - slope * (narrow + wide - LONG[kind])
         for narrow in range(LARGEST_LOOP)
         for wide in range(narrow + least_asymmetry, LARGEST_LOOP - narrow + 1)
         if loop_kind(narrow, wide) == kind
-    ]
-    # The bounds are kept with the inner terms of bulges and 1xn loops, so allow for this kind's.
-    mismatch = loops.loop_mismatch[:, 1:]
-    excess = mismatch[kind] - mismatch[: ONE_BY_MANY + 1].min(axis=0)
-    return min(shapes, default=0) + excess.min()
+    )
+    return min(energies, default=0)
 
 
 def _first_alike(term: _Term) -> np.ndarray:

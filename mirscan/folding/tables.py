@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mirscan.folding.model import KINDS, LONGEST_WORD, TERMS, Model
+from mirscan.folding.model import KINDS, LONGEST_WORD, TERMS, WORDS, Model
 from mirscan.folding.vectors import INFINITY, LANES, aligned_zeros
 from mirscan.sequence.alphabet import LETTER_COUNT
 
 RECENT_COLUMNS = 32  # a power of two, and enough to reach across the largest loop
 
 # `enclosed` has a layer for each kind of loop, and three of lower bounds.
-EARLIER_END = KINDS  # on bulge and 1xn layers at (i, j or earlier), with the slope for each step
-LATER_START = KINDS + 1  # on the same at (i or later, j)
+EARLIER_END = KINDS  # on every kind at (i, j or earlier), with the slope for each step
+LATER_START = KINDS + 1  # on every kind at (i or later, j)
 GROWING = KINDS + 2  # on the generic loops in (i, j) that are long once both gaps grow
 LAYERS = KINDS + 3
 
@@ -67,7 +67,7 @@ def allocate_tables(length: int, model: Model) -> Tables:
         partner_counts=np.zeros((LETTER_COUNT, rows), np.uint16),
         profiles=aligned_zeros((int(slots), rows), lane),
         slots=np.zeros((length, TERMS), np.uint16),
-        slot_of_word=np.zeros(LETTER_COUNT**LONGEST_WORD, np.int16),
+        slot_of_word=np.zeros(WORDS, np.int16),
         unpairable=aligned_zeros((LETTER_COUNT, rows), lane),
         step_mask=np.repeat([-INFINITY[lane], INFINITY[lane]], LANES).astype(lane),
     )
