@@ -14,7 +14,7 @@ from mirscan.folding.engines import load_engine
 from mirscan.homology.known import Known
 from mirscan.results.schema import Prediction
 from mirscan.sequence.alphabet import Strings, decode, encode, to_text
-from mirscan.settings import PredictSettings, ScanSettings
+from mirscan.settings import EXPERIMENTS, PredictSettings, ScanSettings, check_choice
 from mirscan.stages import extract as extract_stage
 from mirscan.stages import features as features_stage
 from mirscan.stages import label as label_stage
@@ -22,12 +22,12 @@ from mirscan.stages import predict as predict_stage
 from mirscan.stages import score as score_stage
 from mirscan.stages.evidence import Evidence
 from mirscan.stages.plan import plan
-from mirscan.stages.study import Sources
+from mirscan.stages.study import Sources, Study
 from mirscan.workspace.executors import Workers
 from mirscan.workspace.folder import Run
 
 __all__ = ["PredictSettings", "Prediction", "ScanSettings"]
-__all__ += ["extract", "features", "fold", "label", "predict", "run", "score"]
+__all__ += ["evaluate", "extract", "features", "fold", "label", "predict", "run", "score"]
 
 File = str | PathLike[str]
 DEFAULT_OUT = "mirscan_out"
@@ -82,6 +82,7 @@ def predict(
     prefix: File | None = None,
     name_prefix: str | None = None,
     threads: int = 1,
+    scheduler: str | None = None,
 ) -> Prediction:
     """Rank an extracted run."""
     sources, opened = Sources.read(settings), Run(Path(out))
@@ -89,7 +90,7 @@ def predict(
         _prefix(out, prefix), name_prefix, settings.files
     )
     evidence = Evidence.read(opened, settings)
-    with Workers(threads) as workers:
+    with Workers(threads, scheduler) as workers:
         return predict_stage.predict(workers, sources, evidence, destination)
 
 
@@ -102,6 +103,7 @@ def run(
     name_prefix: str | None = None,
     threads: int = 1,
     engine: str = "vector",
+    scheduler: str | None = None,
 ) -> Prediction:
     """Extract and predict. Every input is checked before the genome is folded."""
     sources, inputs = Sources.read(settings), [*_paths(genomes), *settings.files]
@@ -109,9 +111,30 @@ def run(
     started = plan(_paths(genomes), Path(out), scan)
     evidence = Evidence.read(started, settings)
     label_stage.choose_aligner(started, settings.aligner)
-    with Workers(threads) as workers:
+    with Workers(threads, scheduler) as workers:
         extract_stage.extract(started, workers, engine=engine)
         return predict_stage.predict(workers, sources, evidence, destination)
+
+
+def evaluate(
+    settings: PredictSettings,
+    out: File = DEFAULT_OUT,
+    experiment: str = "families",
+    prefix: File | None = None,
+    threads: int = 1,
+) -> pa.Table:
+    """Cross-validated measures, one row a test."""
+    from mirscan.stages import evaluate as evaluate_stage  # loads matplotlib
+
+    check_choice("--experiment", experiment, EXPERIMENTS)
+    sources, opened = Sources.read(settings), Run(Path(out))
+    target = predict_stage.Destination.checked(
+        Path(prefix or Path(out, "evaluation")), None, settings.files
+    )
+    evidence = Evidence.read(opened, settings)
+    with Workers(threads) as workers:
+        study = Study.of(opened, workers, settings, sources)
+        return evaluate_stage.evaluate(study, workers, evidence, experiment, target.prefix)
 
 
 def score(sequences: File, out: File = DEFAULT_OUT, prefix: File | None = None) -> pa.Table:

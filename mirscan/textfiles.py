@@ -1,62 +1,88 @@
 """Opening the user's text files, and writing files that are either whole or absent."""
 
-import lzma
+import io
 import os
-import zlib
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TextIO
-from uuid import uuid4
+from typing import Any, TextIO
 
 from xopen import xopen
 
+from mirscan.drafts import drafted
 from mirscan.errors import InputError
 
 BGZIP_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 BGZIP_SIGNATURE = slice(10, 14)
+BUFFER = 2**17
 
 
 @contextmanager
 def open_text(path: Path) -> Iterator[TextIO]:
-    """Read a plain or compressed file, a pipe, or standard input for `-`."""
+    """Read a file, a pipe, or standard input for `-`. Its content tells its compression."""
+    with ExitStack() as opened:
+        with _explained(path):
+            source = sys.stdin.buffer if str(path) == "-" else opened.enter_context(path.open("rb"))
+            stored = io.BufferedReader(_WholeBgzip(source), BUFFER)
+            plain = opened.enter_context(xopen(stored, "rb", threads=0))
+        try:
+            yield io.TextIOWrapper(io.BufferedReader(_Explaining(plain, path), BUFFER), "utf-8-sig")
+        except UnicodeDecodeError:
+            raise InputError(f"{path}: not UTF-8 text; save it as plain text") from None
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
     try:
-        _check_bgzip_end(path)
-        with xopen(str(path), "rt", threads=0, encoding="utf-8-sig") as handle:
-            yield handle
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: not UTF-8 text; save it as plain text") from None
-    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
-        raise InputError(f"{path}: {_reading_fault(error)}") from None
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:  # each decompressor has a class of its own
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(f"{path}: {error.strerror.lower()}; check the path") from None
+        raise InputError(f"{path}: the file is truncated or damaged; fetch it again") from None
 
 
-def _reading_fault(error: Exception) -> str:
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror.lower()}; check the path"
-    return "the file is truncated, damaged or not compressed as its name says; fetch it again"
+class _Explaining(io.RawIOBase):
+    """Turns failures to read, and no others, into messages."""
+
+    def __init__(self, source: Any, path: Path) -> None:
+        self._source, self._path = source, path
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with _explained(self._path):
+            return self._source.readinto(buffer)
 
 
-def _check_bgzip_end(path: Path) -> None:
-    """A bgzip file cut between two blocks is still valid gzip, and would lose data silently."""
-    if not path.is_file():
-        return
-    with path.open("rb") as handle:
-        if handle.read(len(BGZIP_END))[BGZIP_SIGNATURE] == BGZIP_END[BGZIP_SIGNATURE]:
-            handle.seek(max(0, path.stat().st_size - len(BGZIP_END)))
-            if handle.read() != BGZIP_END:
-                raise EOFError
+class _WholeBgzip(io.RawIOBase):
+    """A bgzip stream cut between two blocks is still valid gzip, and would lose data silently."""
+
+    def __init__(self, source: Any) -> None:
+        self._source, self._head, self._tail = source, b"", b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._source.readinto(buffer)
+        data, size = memoryview(buffer)[:count], len(BGZIP_END)
+        self._head = self._head or bytes(data[:size])
+        self._tail = (self._tail + data[-size:])[-size:]
+        is_bgzip = self._head[BGZIP_SIGNATURE] == BGZIP_END[BGZIP_SIGNATURE]
+        if is_bgzip and not count and self._tail != BGZIP_END:
+            raise EOFError
+        return count
 
 
 @contextmanager
 def published(path: Path) -> Iterator[Path]:
     """Yield a hidden draft that replaces `path` once the block has succeeded."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # The name is unique because two jobs may be writing the same file.
-    draft = path.with_name(f".{path.name}.{uuid4().hex}")
-    try:
+    with drafted(path) as draft:
         yield draft
         with draft.open("rb") as handle:
             os.fsync(handle.fileno())
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 """The entry point, and the one place where failures become messages and exit statuses."""
 
+import errno
 import logging
 import os
 import signal
@@ -13,6 +14,7 @@ from mirscan.errors import MirscanError, UsageError
 from mirscan.workspace.node import use_one_library_thread
 
 BAD_DATA, BAD_USAGE, INTERRUPTED = 1, 2, 130
+SECONDS_TO_STOP = 10  # schedulers follow SIGTERM with SIGKILL, by default after 30
 
 COMMANDS = [
     rank.run,
@@ -22,6 +24,7 @@ COMMANDS = [
     rank.label,
     rank.predict,
     scan.status,
+    rank.evaluate,
     scan.export,
     scan.fold,
     rank.score,
@@ -42,6 +45,7 @@ class _InWorkingOrder(click.Group):
 @click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors.")
 def mirscan(quiet: bool) -> None:
     """Find microRNA precursors in whole genomes."""
+    click.get_current_context().call_on_close(sys.stdout.flush)  # while a failure can be reported
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("mirscan: %(message)s"))
     logger = logging.getLogger("mirscan")
@@ -67,7 +71,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         cause = os.strerror(error.errno) if error.errno else str(error)
-        return _report(f"{place}{cause}; put that right and repeat the command", BAD_DATA)
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = "free some space" if full else "put that right"
+        return _report(f"{place}{cause}; {remedy} and repeat the command", BAD_DATA)
 
 
 def _report(message: str, status: int) -> int:
@@ -77,5 +83,26 @@ def _report(message: str, status: int) -> int:
 
 def main() -> None:
     use_one_library_thread()
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    sys.exit(run())
+    received: list[int] = []
+
+    def stop(number: int, _: object) -> None:
+        # A library's callback can swallow this exception, or turn it into another.
+        signal.signal(signal.SIGALRM, lambda *_: os._exit(128 + number))
+        signal.alarm(SECONDS_TO_STOP)
+        received.append(number)
+        raise SystemExit
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, stop)
+    try:
+        status = run()
+    except BaseException:
+        if not received:
+            raise
+    if received:
+        name = signal.Signals(received[0]).name
+        status = _report(f"stopped by {name}; repeat the command to resume", 128 + received[0])
+    if status:  # or Python would try again to write what could not be written
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

@@ -15,8 +15,20 @@ if TYPE_CHECKING:
 Decorator = Callable[[Any], Any]
 
 PRESETS = Path(__file__).parent.parent / "presets"
+STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
+
+
+class _InputFile(click.Path):
+    def convert(self, value: Any, parameter: Any, context: Any) -> Any:
+        if str(value) in STANDARD_INPUT and context:
+            if context.meta.get("mirscan.stdin"):
+                self.fail("standard input can stand for only one file", parameter, context)
+            context.meta["mirscan.stdin"] = True
+        return super().convert(value, parameter, context)
+
+
 # The readers explain a missing or unreadable file, as bad data rather than bad usage.
-INPUT_FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
+INPUT_FILE = _InputFile(path_type=Path, allow_dash=True, readable=False)
 
 
 def combined(*decorators: Decorator) -> Decorator:
@@ -44,23 +56,31 @@ def _load_config(context: click.Context, _: click.Parameter, name: str | None) -
             values = tomllib.loads(handle.read())
         except tomllib.TOMLDecodeError as error:
             raise click.BadParameter(f"{name}: {error}") from None
-    options = _options_by_key(context.find_root().command)
+    options = _options_by_key(context)
     context.default_map = {}
     for key, value in values.items():
         if (option := options.get(key.replace("_", "-"))) is None:
             raise click.BadParameter(f"{name}: there is no option --{key}")
+        items = value if isinstance(value, list) else [value]
+        if any(isinstance(item, dict | list) for item in items) or not (
+            option.multiple or len(items) == option.nargs
+        ):
+            raise click.BadParameter(f"{name}: {key} has the wrong number of values for --{key}")
         # As text, a value is checked like a flag's, so that 1.5 is not taken for a whole number.
-        texts = [str(item) for item in (value if isinstance(value, list) else [value])]
+        texts = [str(item) for item in items]
         context.default_map[str(option.name)] = (
             texts if option.multiple or len(texts) > 1 else texts[0]
         )
 
 
-def _options_by_key(group: Any) -> dict[str, click.Parameter]:
+def _options_by_key(context: click.Context) -> dict[str, click.Option]:
+    """One file serves every stage, so other commands' options are known too."""
+    group: Any = context.find_root().command
     return {
         flag.removeprefix("--"): option
-        for command in group.commands.values()
+        for command in (*group.commands.values(), context.command)
         for option in command.params
+        if isinstance(option, click.Option)
         for flag in option.opts
     }
 
@@ -108,6 +128,9 @@ threads_option = click.option(
     type=click.IntRange(1),
     default=usable_cpus,
     help="Worker processes.  [default: the CPUs that this job may use]",
+)
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run the parts on this Dask scheduler's workers."
 )
 part_option = click.option(
     "--part",

@@ -9,7 +9,7 @@ import click
 from mirscan.cli import options
 from mirscan.cli.options import INPUT_FILE, combined, setting
 from mirscan.models.mirnass.options import OBJECTIVES, SCALINGS, MirnassOptions
-from mirscan.settings import CLADES, METHODS, PredictSettings, ScanSettings
+from mirscan.settings import CLADES, EXPERIMENTS, METHODS, PredictSettings, ScanSettings
 
 if TYPE_CHECKING:
     from mirscan.workspace.parts import Share
@@ -104,6 +104,7 @@ def _predict_settings(values: dict[str, Any]) -> PredictSettings:
 @click.command()
 @click.argument("sequences", type=INPUT_FILE, required=False)
 @options.run_options
+@options.scheduler_option
 @options.part_option
 @set_options
 def features(
@@ -116,7 +117,7 @@ def features(
     from mirscan.workspace.folder import Run
 
     choice = stage.FeatureChoice(values["feature_set"], values["parameters"])
-    with Workers(threads) as workers:
+    with Workers(threads, values["scheduler"]) as workers:
         if sequences:
             write_tsv(stage.features_of_file(sequences, workers, choice), sys.stdout)
         else:
@@ -128,6 +129,7 @@ def features(
 @negatives_option
 @aligner_option
 @options.run_options
+@options.scheduler_option
 @options.part_option
 def label(out: Path, threads: int, share: "Share", **values: Any) -> None:
     """Find known RNAs in the genome, and label their hairpins."""
@@ -138,31 +140,70 @@ def label(out: Path, threads: int, share: "Share", **values: Any) -> None:
 
     settings = _predict_settings(values)
     sources, run = Sources.read(settings), Run(out)
-    with Workers(threads) as workers:
+    with Workers(threads, values["scheduler"]) as workers:
         for known in filter(None, (sources.positives, sources.negatives)):
             stage.label(run, workers, known, settings.aligner, share)
 
 
 @click.command()
-@positives_option
+@click.option("--positives", type=INPUT_FILE, help="Known precursors, as FASTA.  [required]")
 @options.run_options
+@options.scheduler_option
 @listing_options
 @learning_options
 @set_options
 @mirnass_options
+@click.option("--table", type=INPUT_FILE, help="Instead of a run: print miRNAss's scores for this.")
+@click.option("--labels", type=INPUT_FILE, help="For --table, unless it has a label column.")
 def predict(
-    out: Path, threads: int, prefix: Path | None, name_prefix: str | None, **values: Any
+    out: Path, threads: int, table: Path | None, labels: Path | None, **values: Any
 ) -> None:
     """Rank a run's hairpins and write the candidates."""
-    from mirscan import api
+    if bool(table) == bool(values["positives"]) or (labels and not table):
+        raise click.UsageError("give either --positives, or else --table and perhaps --labels")
+    if table:
+        from mirscan.results.writers import write_tsv
+        from mirscan.stages.table import classify_table
 
-    api.predict(_predict_settings(values), out, prefix, name_prefix, threads)
+        write_tsv(
+            [classify_table(table, labels, options.build(MirnassOptions, values))], sys.stdout
+        )
+    else:
+        from mirscan import api
+
+        naming = values["prefix"], values["name_prefix"]
+        api.predict(_predict_settings(values), out, *naming, threads, values["scheduler"])
+
+
+@click.command()
+@positives_option
+@options.run_options
+@click.option(
+    "--experiment",
+    type=click.Choice(EXPERIMENTS),
+    default="families",
+    show_default=True,
+    help="Hide whole families, or all but a few loci.",
+)
+@click.option("--prefix", type=click.Path(path_type=Path), help="[default: OUT/evaluation]")
+@learning_options
+@set_options
+@mirnass_options
+def evaluate(out: Path, threads: int, experiment: str, prefix: Path | None, **values: Any) -> None:
+    """Cross-validate a method on this genome's known loci."""
+    from mirscan import api
+    from mirscan.results.writers import write_tsv
+
+    write_tsv(
+        [api.evaluate(_predict_settings(values), out, experiment, prefix, threads)], sys.stdout
+    )
 
 
 @click.command()
 @click.argument("genomes", nargs=-1, required=True, type=INPUT_FILE)
 @positives_option
 @options.run_options
+@options.scheduler_option
 @listing_options
 @learning_options
 @options.engine_option
@@ -174,7 +215,8 @@ def run(genomes: tuple[Path, ...], out: Path, threads: int, engine: str, **value
     from mirscan import api
 
     settings = _predict_settings(values), options.build(ScanSettings, values)
-    api.run(genomes, *settings, out, values["prefix"], values["name_prefix"], threads, engine)
+    naming = values["prefix"], values["name_prefix"]
+    api.run(genomes, *settings, out, *naming, threads, engine, values["scheduler"])
 
 
 @click.command()

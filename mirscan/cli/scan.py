@@ -21,19 +21,25 @@ if TYPE_CHECKING:
 @options.config_option
 @options.scan_options
 def plan(genomes: tuple[Path, ...], out: Path, **settings: Any) -> None:
-    """Pack the genome and print its part count, before a job array."""
-    click.echo(len(start_or_resume(genomes, out, settings).parts))
+    """Pack the genome and print its part count, before a job array.
+
+    Advice on what to ask of the scheduler goes to standard error.
+    """
+    from mirscan.stages.requests import log_requests
+
+    run = start_or_resume(genomes, out, settings)
+    click.echo(len(run.parts))
+    log_requests(run)
 
 
 @click.command()
 @click.argument("genomes", nargs=-1, type=options.INPUT_FILE)
 @options.run_options
+@options.scheduler_option
 @options.part_option
 @options.engine_option
 @options.scan_options
-def extract(
-    genomes: tuple[Path, ...], out: Path, threads: int, share: "Share", engine: str, **settings: Any
-) -> None:
+def extract(genomes: tuple[Path, ...], out: Path, share: "Share", **values: Any) -> None:
     """Window and fold a genome, and cut out its hairpins.
 
     GENOMES are FASTA files, plain or compressed, or - for standard input. Leave them out to
@@ -42,9 +48,8 @@ def extract(
     from mirscan.stages import extract as stage
     from mirscan.workspace.executors import Workers
 
-    run = start_or_resume(genomes, out, settings)
-    with Workers(threads) as workers:
-        stage.extract(run, workers, share, engine)
+    with Workers(values["threads"], values["scheduler"]) as workers:
+        stage.extract(start_or_resume(genomes, out, values), workers, share, values["engine"])
 
 
 def start_or_resume(genomes: tuple[Path, ...], out: Path, values: dict[str, Any]) -> "Run":

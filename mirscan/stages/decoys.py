@@ -1,7 +1,7 @@
 """Hairpins of shuffled pieces of the genome: what chance alone produces."""
 
+from collections.abc import Iterable
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,6 @@ from mirscan.sequence.intervals import spans_of
 from mirscan.sequence.packing import letters_of
 from mirscan.sequence.shuffle import shuffles
 from mirscan.sequence.windows import tile
-from mirscan.stages.extract import opened
 from mirscan.workspace.executors import Workers
 from mirscan.workspace.folder import Run
 from mirscan.workspace.parts import PartStore
@@ -28,14 +27,20 @@ SMALLEST_POOL = 10_000
 def sample_genome(run: Run) -> np.ndarray:
     """Letters from evenly spaced places, without N. A tiny genome is repeated."""
     starts = np.unique(np.linspace(0, run.genome.size, POOL_PIECES, endpoint=False).astype(int))
-    letters = letters_of(np.concatenate([run.genome.packed(at, at + PIECE) for at in starts]))
-    letters = letters[letters != N]
+    letters = _letters(run, ((at, at + PIECE) for at in starts))
+    if len(letters) < SMALLEST_POOL:  # nearly all of the genome is N
+        letters = _letters(run, map(run.region, run.parts))[: POOL_PIECES * PIECE]
     return np.resize(letters, max(len(letters), SMALLEST_POOL))
+
+
+def _letters(run: Run, regions: Iterable[tuple[int, int]]) -> np.ndarray:
+    pieces = (letters_of(run.genome.packed(*region)) for region in regions)
+    return np.concatenate([letters[letters != N] for letters in pieces])
 
 
 def decoys(run: Run, workers: Workers) -> pa.Table:
     store = _store(run)
-    workers.run(partial(_scan_part, run.path, run.hairpins.key), store.missing(), "decoys")
+    workers.run(partial(_scan_part, run), store.missing(), "decoys")
     return store.read_all()
 
 
@@ -45,8 +50,7 @@ def _store(run: Run) -> PartStore:
     return PartStore(store.folder, store.key, count)
 
 
-def _scan_part(path: Path, key: str, part: int) -> None:
-    run = opened(path, key)
+def _scan_part(run: Run, part: int) -> None:
     pool = np.resize(sample_genome(run), POOL_PIECES * PIECE)
     starts = np.arange(POOL_PIECES) * PIECE
     codes = np.pad(shuffles(gather(pool, starts, starts + PIECE), 1, seed=part).values, MARGIN)

@@ -1,8 +1,7 @@
 """Folding the genome's windows and writing their hairpins, part by part."""
 
 import logging
-from functools import lru_cache, partial
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -27,26 +26,25 @@ logger = logging.getLogger(__name__)
 
 def extract(run: Run, workers: Workers, share: Share = Share(), engine: str = "vector") -> None:
     """Write whichever of the share's parts are missing or damaged."""
+    if not share.of(run.parts):
+        logger.info("extract: nothing to do, since the run has only %d parts", len(run.parts))
+        return
     missing = run.hairpins.missing(share.of(run.parts))
     if missing and engine != "vienna":
         _verify_kernel(run, missing)
-    workers.run(partial(_extract_part, run.path, run.hairpins.key, engine), missing, "extract")
+    workers.run(partial(_extract_part, run, engine), missing, "extract")
     count = sum(map(run.hairpins.rows, share.of(run.parts)))
     logger.info("extract: %s hairpins in %s", f"{count:,}", run.hairpins.folder)
 
 
 def require_hairpins(run: Run, share: Share = Share()) -> None:
+    """Also checks the packed genome under them, which later stages read."""
     if missing := run.hairpins.missing(share.of(run.parts)):
         raise InputError(
             f"{run.hairpins.folder}: missing or damaged parts: {name_parts(missing)}; "
             "run `mirscan extract` to finish them"
         )
-
-
-@lru_cache(maxsize=1)
-def opened(path: Path, key: str) -> Run:
-    """A worker keeps its run open between parts; `key` tells it from a later one at that path."""
-    return Run(path)
+    run.require_genome(share.of(run.parts))
 
 
 def windows_of(run: Run, start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
@@ -57,6 +55,7 @@ def windows_of(run: Run, start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
 def _verify_kernel(run: Run, parts: list[int]) -> None:
     """This also compiles the kernel once, before workers would each do so."""
     for part in parts:
+        run.require_genome(run.around(part))
         start, end = run.region(part)
         codes = letters_of(run.genome.packed(start, end + run.settings.window))
         windows = np.maximum(0, windows_of(run, start, end)[0] - start)
@@ -67,9 +66,8 @@ def _verify_kernel(run: Run, parts: list[int]) -> None:
             return
 
 
-def _extract_part(path: Path, key: str, engine_name: str, part: int) -> None:
-    run = opened(path, key)
-    run.require_bases(part)
+def _extract_part(run: Run, engine_name: str, part: int) -> None:
+    run.require_genome(run.around(part))
     engine = load_engine(engine_name, run.settings.temperature)
     start, end = run.region(part)
     found = pa.concat_tables(_scan_strand(run, start, end, strand, engine) for strand in "+-")

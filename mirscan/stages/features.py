@@ -16,7 +16,7 @@ from mirscan.features.parameters import Value
 from mirscan.features.sets import check_input_size, compute_features, resolve_parameters
 from mirscan.limits import LARGEST_WINDOW
 from mirscan.sequence.intervals import is_minus
-from mirscan.stages.extract import opened, require_hairpins
+from mirscan.stages.extract import require_hairpins
 from mirscan.stages.precursors import read_precursors
 from mirscan.workspace.executors import Workers
 from mirscan.workspace.folder import Run
@@ -49,10 +49,10 @@ def features(
     store = choice.store(run)
     missing = store.missing(share.of(run.parts))
     if missing and choice.parameters:
-        spans = run.hairpins.read_all(["start", "end"])
+        spans = pa.concat_tables(run.hairpins.read(part, ["start", "end"]) for part in missing)
         lengths = pc.subtract(spans["end"], spans["start"]).to_numpy()
         check_input_size(choice.name, choice.parameters, lengths)
-    workers.run(partial(_compute_part, run.path, run.hairpins.key, choice), missing, "features")
+    workers.run(partial(_compute_part, run, choice), missing, "features")
     logger.info("features: %s", store.folder)
     return store
 
@@ -73,8 +73,7 @@ def _compute_chunk(choice: FeatureChoice, records: pa.Table) -> pa.Table:
     )
 
 
-def _compute_part(path: Path, key: str, choice: FeatureChoice, part: int) -> None:
-    run = opened(path, key)
+def _compute_part(run: Run, choice: FeatureChoice, part: int) -> None:
     hairpins = run.hairpins.read(part)
     batches = (
         Batch(hairpins.slice(first, ROWS_AT_ONCE), run.settings.temperature)
@@ -88,11 +87,11 @@ def _compute_part(path: Path, key: str, choice: FeatureChoice, part: int) -> Non
 
 
 def _context(run: Run, part: int, hairpins: pa.Table) -> dict[str, np.ndarray]:
-    run.require_bases(part)
+    run.require_genome(run.around(part))
     margin = context.REACH + run.settings.window
     start, end = run.region(part)
-    spans, low = run.genome.spans(hairpins), start - margin
+    spans, low = run.genome.spans(hairpins, (start, end)), start - margin
     records = run.genome.bounds[run.genome.record_at(spans[:, 0])]
-    places = context.Places(*(spans - low).T, is_minus(hairpins), records - low)
+    places = context.Places(spans[:, 0] - low, spans[:, 1] - low, is_minus(hairpins), records - low)
     columns = context.context(run.genome.packed(low, end + margin), places)
     return columns | {f"{context.PREFIX}views": hairpins["views"].to_numpy()}

@@ -3,8 +3,7 @@
 import logging
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from typing import cast
+from typing import cast, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +16,7 @@ from mirscan.homology.search import Aligner, PrecursorSearcher, default_aligner
 from mirscan.sequence.alphabet import Ragged, gather
 from mirscan.sequence.intervals import same_places, spans_of
 from mirscan.sequence.packing import letters_of
-from mirscan.stages.extract import opened, require_hairpins
+from mirscan.stages.extract import require_hairpins
 from mirscan.textfiles import published
 from mirscan.workspace.executors import Workers
 from mirscan.workspace.folder import Run
@@ -26,15 +25,25 @@ from mirscan.workspace.parts import PartStore, Share
 DEFINITION = 1  # raise this whenever the rule changes, so that caches are not reused
 
 logger = logging.getLogger(__name__)
-_searchers: dict[str, PrecursorSearcher] = {}  # a worker prepares each set once
+_searchers: dict[tuple[str, Aligner], PrecursorSearcher] = {}
 
 
 @dataclass(frozen=True)
 class _Search:
-    store: PartStore
+    checksum: str
     aligner: Aligner
     names: pa.ChunkedArray
     codes: Ragged
+
+    def store(self, run: Run) -> PartStore:
+        return run.derived("labels", self.aligner, DEFINITION, self.checksum)
+
+    def searcher(self) -> PrecursorSearcher:
+        """A process prepares each set once."""
+        if (key := (self.checksum, self.aligner)) not in _searchers:
+            _searchers.clear()
+            _searchers[key] = PrecursorSearcher(self.codes, self.aligner)
+        return _searchers[key]
 
 
 def label(
@@ -47,10 +56,9 @@ def label(
     """
     require_hairpins(run, share)
     aligner = choose_aligner(run, aligner)
-    store = run.derived("labels", aligner, DEFINITION, known.checksum)
-    search = _Search(store, aligner, known.table["name"], known.codes)
-    missing = store.missing(share.of(run.parts))
-    workers.run(partial(_label_part, run.path, run.hairpins.key, search), missing, "label")
+    search = _Search(known.checksum, aligner, known.table["name"], known.codes)
+    store = search.store(run)
+    workers.run(partial(_label_part, run, search), store.missing(share.of(run.parts)), "label")
     logger.info("label: %s", store.folder)
     return store
 
@@ -58,7 +66,8 @@ def label(
 def choose_aligner(run: Run, wanted: Aligner | None) -> Aligner:
     """A run keeps to its first aligner, so that results do not depend on a node's PATH."""
     record = run.path / "labels" / ".aligner"
-    first = cast(Aligner, record.read_text()) if record.exists() else None
+    noted = record.read_text(errors="replace") if record.exists() else ""
+    first = cast(Aligner, noted) if noted in get_args(Aligner) else None
     aligner = wanted or first or default_aligner()
     if aligner == "blast" and default_aligner() != "blast":
         raise InputError("blastn is not on the PATH; install BLAST+ or pass --aligner builtin")
@@ -76,13 +85,12 @@ def read_labels(run: Run, store: PartStore) -> pa.Table:
     return labels.set_column(labels.column_names.index("row"), "row", rows)
 
 
-def _label_part(path: Path, key: str, search: _Search, part: int) -> None:
-    run = opened(path, key)
-    run.require_bases(part)
+def _label_part(run: Run, search: _Search, part: int) -> None:
+    run.require_genome(run.around(part))
     start, end = run.region(part)
     matches = _find_matches(run, search, start, end)
     hairpins = run.hairpins.read(part, ["id", "chrom", "start", "end", "strand"])
-    match, row = same_places(spans_of(matches), run.genome.spans(hairpins))
+    match, row = same_places(spans_of(matches), run.genome.spans(hairpins, (start, end)))
     middles = spans_of(matches).sum(axis=1) // 2
     alone = np.setdiff1d(np.flatnonzero((middles >= start) & (middles < end)), match)
 
@@ -100,20 +108,17 @@ def _label_part(path: Path, key: str, search: _Search, part: int) -> None:
         "identity": matches["identity"],
     }
     place = {"chrom": chrom, "start": starts, "end": ends, "strand": matches["strand"]}
-    search.store.write(part, pa.table(columns | place))
+    search.store(run).write(part, pa.table(columns | place))
 
 
 def _find_matches(run: Run, search: _Search, start: int, end: int) -> pa.Table:
     """Matches in and around a region, placed on the genome's axis."""
-    if search.store.key not in _searchers:
-        _searchers.clear()
-        _searchers[search.store.key] = PrecursorSearcher(search.codes, search.aligner)
     margin = run.settings.window + min(MAX_LENGTH, int(search.codes.lengths.max()))
     bounds = run.genome.records_within(start - margin, end + margin).clip(
         start - margin, end + margin
     )
     letters = letters_of(run.genome.packed(bounds[0, 0], bounds[-1, 1]))
-    found = _searchers[search.store.key].search(gather(letters, *(bounds - bounds[0, 0]).T))
+    found = search.searcher().search(gather(letters, *(bounds - bounds[0, 0]).T))
     starts, ends = spans_of(found, bounds[found["piece"].to_numpy(), 0]).T
     kept = found.select(["precursor", "strand", "identity"])
     return kept.append_column("start", pa.array(starts)).append_column("end", pa.array(ends))

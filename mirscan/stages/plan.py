@@ -1,17 +1,17 @@
 """Packing the genome and dividing it into parts."""
 
 import logging
-import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from uuid import uuid4
 
 import pyarrow.compute as pc
 
+from mirscan.drafts import clear_abandoned, drafted
 from mirscan.errors import InputError
 from mirscan.settings import ScanSettings
-from mirscan.workspace.folder import GENOME, PLAN, Plan, Run, checksum_bases
+from mirscan.workspace.folder import FOLDERS, GENOME, PLAN, Plan, Run, checksum_bases
 from mirscan.workspace.genome import BASES, RECORDS, Genome, pack_genome, survey_genome
 
 # Small genomes get enough parts to share among workers, and large ones few enough files.
@@ -25,19 +25,16 @@ def plan(
     genomes: Sequence[Path], out: Path, settings: ScanSettings, part_size: int | None = None
 ) -> Run:
     """Start a run in `out`, or open the one there if its genome and settings are these."""
-    if (out / PLAN).exists():
-        run = Run(out)
-        require_settings(run, asdict(settings))
-        if all(map(run.bases_intact, run.parts)):
-            _require_genome(run, survey_genome(genomes).checksum)
-            return run
-        part_size = run.plan.part_size
-    draft = out / f".{GENOME}.{uuid4().hex}"
-    draft.mkdir(parents=True)
-    try:
-        return _install(_draw_up(genomes, draft, settings, part_size), draft, out)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+    if (run := _existing(out)) is None:
+        _start(genomes, out, settings, part_size)
+        return Run(out)
+    require_settings(run, asdict(settings))
+    clear_abandoned(out)
+    if run.genome_intact():
+        _require_genome(run, survey_genome(genomes).checksum)
+    else:
+        _restore(genomes, run)
+    return Run(out)
 
 
 def require_settings(run: Run, wanted: Mapping[str, object]) -> None:
@@ -54,12 +51,56 @@ def _require_genome(run: Run, checksum: str) -> None:
         raise InputError(f"{run.path}: this run is of a different genome; use another --out")
 
 
+def _existing(out: Path) -> Run | None:
+    """A run begins when its genome folder appears, with a plan inside that is then copied out."""
+    # In this order, because another job may be starting the run at this moment.
+    taken = [out / name for name in FOLDERS if (out / name).exists()]
+    if (first := out / GENOME / PLAN).is_file():
+        with suppress(InputError):
+            return Run(out)
+        Plan.read(first).write(out / PLAN)
+    if (out / PLAN).exists():
+        return Run(out)
+    if taken:
+        raise InputError(f"{taken[0]}: in the way, and no part of a run; use another --out")
+    return None
+
+
+def _start(genomes: Sequence[Path], out: Path, settings: ScanSettings, size: int | None) -> None:
+    """Of jobs that plan at once, the first to rename its draft wins, and all adopt its plan."""
+    with drafted(out / GENOME) as draft:
+        drawn = _draw_up(genomes, draft, settings, size)
+        try:
+            draft.rename(out / GENOME)
+        except OSError:
+            if not (out / GENOME / PLAN).is_file():
+                raise
+    Plan.read(out / GENOME / PLAN).write(out / PLAN)
+    run = Run(out)
+    require_settings(run, asdict(settings))
+    _require_genome(run, drawn.genome_checksum)
+    logger.info("plan: %s bases in %d parts", f"{drawn.bases:,}", len(run.parts))
+
+
+def _restore(genomes: Sequence[Path], run: Run) -> None:
+    with drafted(run.genome.folder) as draft:
+        drawn = _draw_up(genomes, draft, run.settings, run.plan.part_size)
+        _require_genome(run, drawn.genome_checksum)
+        if drawn != run.plan:
+            raise InputError(f"{run.path / PLAN}: damaged; use another --out")
+        run.genome.folder.mkdir(exist_ok=True)
+        for name in (BASES, RECORDS, PLAN):
+            (draft / name).replace(run.genome.folder / name)
+    logger.info("plan: restored %s", run.genome.folder)
+
+
 def _draw_up(
     genomes: Sequence[Path], draft: Path, settings: ScanSettings, part_size: int | None
 ) -> Plan:
+    draft.mkdir()
     survey, genome = pack_genome(genomes, draft), Genome(draft)
     size = part_size or min(max(-(-genome.size // WANTED_PARTS), SMALLEST_PART), LARGEST_PART)
-    return Plan(
+    drawn = Plan(
         genome_checksum=survey.checksum,
         bases=pc.sum(survey.records["length"]).as_py(),
         records=len(survey.records),
@@ -70,23 +111,5 @@ def _draw_up(
             checksum_bases(genome, at, at + size) for at in range(0, genome.size, size)
         ],
     )
-
-
-def _install(drawn: Plan, draft: Path, out: Path) -> Run:
-    """Of jobs that plan at once, the first to rename its draft wins, and all adopt its plan."""
     drawn.write(draft / PLAN)
-    try:
-        draft.rename(out / GENOME)
-    except OSError:
-        if not any((folder / PLAN).is_file() for folder in (out, out / GENOME)):
-            raise InputError(f"{out / GENOME}: in the way; use another --out") from None
-    if not (out / PLAN).exists():
-        Plan.read(out / GENOME / PLAN).write(out / PLAN)
-    run = Run(out)
-    require_settings(run, asdict(drawn.settings))
-    _require_genome(run, drawn.genome_checksum)
-    if not all(map(run.bases_intact, run.parts)):
-        for name in (BASES, RECORDS):
-            (draft / name).replace(out / GENOME / name)
-    logger.info("plan: %s bases in %d parts", f"{drawn.bases:,}", len(run.parts))
-    return Run(out)
+    return drawn

@@ -1,70 +1,123 @@
-"""Running one task over many parts, in this process or in workers."""
+"""Running one task over many parts: in this process, in local workers, or on a Dask cluster."""
 
 import multiprocessing
 import os
+import shutil
 import signal
+import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from typing import Self, TypeVar
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Self, TypeVar
+
+import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from mirscan.errors import MirscanError
+from mirscan.workspace.node import use_one_library_thread
 from mirscan.workspace.progress import with_progress
+
+if TYPE_CHECKING:
+    from mirscan.workspace.cluster import Cluster
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
 
 class Workers:
-    """Up to `count` processes, started on first need and kept until the `with` block ends."""
+    """Up to `count` processes, started on first need and kept until the `with` block ends.
 
-    def __init__(self, count: int = 1) -> None:
-        self.count = count
-        self._executor: Executor | None = None
+    With a Dask `scheduler`, its workers take the parts, and `count` is only for work done here.
+    """
+
+    def __init__(self, count: int = 1, scheduler: str | None = None) -> None:
+        self.count, self._scheduler = count, scheduler
+        self._pool: Cluster | _Pool | None = None
+        self._resources = ExitStack()
 
     def __enter__(self) -> Self:
+        if self._scheduler:
+            from mirscan.workspace.cluster import Cluster
+
+            self._pool = self._resources.enter_context(Cluster(self._scheduler))
+        self._resources.enter_context(one_library_thread())
         return self
 
-    def __exit__(self, failure: type | None, *_: object) -> None:
-        if self._executor is None:
-            return
-        if failure:
-            for worker in multiprocessing.active_children():
-                worker.terminate()
-        self._executor.shutdown(cancel_futures=True)
+    def __exit__(self, *failure: object) -> None:
+        self._pool = None
+        self._resources.__exit__(*failure)  # type: ignore[arg-type]
 
     def map(
         self, task: Callable[[Part], Result], parts: Sequence[Part], title: str
     ) -> Iterator[Result]:
         """The task's results, in the parts' order. The task must be picklable."""
-        spread = self._started().map if self.count > 1 and len(parts) > 1 else map
+        if self._pool is None and self.count > 1 and len(parts) > 1:
+            self._pool = self._resources.enter_context(_Pool(self.count))
+        results = self._pool.map(task, parts) if self._pool else map(task, parts)
+        yield from with_progress(results, len(parts), title)
+
+    def run(self, task: Callable[[Part], None], parts: Sequence[Part], title: str) -> None:
+        for _ in self.map(task, parts, title):
+            pass
+
+
+@contextmanager
+def one_library_thread() -> Iterator[None]:
+    """For libraries that were imported before mirscan had a say, as in a user's script."""
+    arrow_threads = pa.cpu_count()
+    pa.set_cpu_count(1)
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        pa.set_cpu_count(arrow_threads)
+
+
+class _Pool:
+    def __init__(self, count: int) -> None:
+        self._callers_children = set(multiprocessing.active_children())
+        # A worker that is killed cannot remove its own temporary files.
+        self._scratch = tempfile.TemporaryDirectory(prefix="mirscan-", ignore_cleanup_errors=True)
+        # Forking after OpenMP has run can hang the child.
+        context = multiprocessing.get_context("spawn")
+        self._executor = ProcessPoolExecutor(count, context, _prepare_worker, (self._scratch.name,))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type | None, *_: object) -> None:
+        if failure:
+            for worker in set(multiprocessing.active_children()) - self._callers_children:
+                worker.kill()
+        self._executor.shutdown(cancel_futures=True)
+        self._scratch.cleanup()
+
+    def map(self, task: Callable[[Part], Result], parts: Sequence[Part]) -> Iterator[Result]:
         try:
-            yield from with_progress(spread(task, parts), len(parts), title)
+            # Executor.map cancels its futures on failure, which can crash a pool that is killed.
+            waiting = [self._executor.submit(task, part) for part in parts][::-1]
+            while waiting:
+                yield waiting.pop().result()
         except BrokenProcessPool:
             raise MirscanError(
                 "a worker died, most likely for lack of memory; "
                 "repeat the command with more memory or fewer --threads"
             ) from None
 
-    def run(self, task: Callable[[Part], None], parts: Sequence[Part], title: str) -> None:
-        for _ in self.map(task, parts, title):
-            pass
 
-    def _started(self) -> Executor:
-        if self._executor is None:
-            # Forking after OpenMP has run can hang the child.
-            context = multiprocessing.get_context("spawn")
-            self._executor = ProcessPoolExecutor(self.count, context, _prepare_worker)
-        return self._executor
-
-
-def _prepare_worker() -> None:
+def _prepare_worker(scratch: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides how to stop
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    tempfile.tempdir = scratch
+    use_one_library_thread()
+    threadpool_limits(1)
+    pa.set_cpu_count(1)
+    threading.Thread(target=_exit_with_parent, args=[scratch], daemon=True).start()
 
 
-def _exit_with_parent() -> None:
+def _exit_with_parent(scratch: str) -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
+        shutil.rmtree(scratch, ignore_errors=True)
         os._exit(1)

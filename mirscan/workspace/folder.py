@@ -2,15 +2,16 @@
 
 import json
 import zlib
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from mirscan.errors import InputError
+from mirscan.errors import InputError, UsageError
 from mirscan.sequence.alphabet import offsets_of
 from mirscan.settings import ScanSettings
 from mirscan.textfiles import published
@@ -19,6 +20,7 @@ from mirscan.workspace.parts import PartStore
 
 FORMAT_VERSION = 1
 PLAN, GENOME = "plan.json", "genome"
+FOLDERS = (GENOME, "hairpins", "features", "labels", "decoys")
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Plan:
             if fields["format_version"] > FORMAT_VERSION:
                 raise InputError(f"{path}: written by a later mirscan; upgrade to open it")
             return cls(**fields | {"settings": ScanSettings(**fields["settings"])})
-        except (KeyError, TypeError, ValueError):
+        except (KeyError, TypeError, UsageError, ValueError):
             raise InputError(f"{path}: damaged, or not mirscan's; use another --out") from None
 
     def write(self, path: Path) -> None:
@@ -65,27 +67,34 @@ class Run:
         self.path = path
         self.plan = Plan.read(path / PLAN)
         self.settings = self.plan.settings
-        self.genome = Genome(path / GENOME)
+        self.genome = Genome(path / GENOME, (self.plan.records, self.plan.bases))
         self.parts = range(len(self.plan.part_checksums))
+
+    def __reduce__(self) -> tuple[Callable[[Path, str], "Run"], tuple[Path, str]]:
+        """A run reaches a worker as its path, which must not depend on the working folder."""
+        return _reopened, (self.path.absolute(), self.hairpins.key)
 
     def region(self, part: int) -> tuple[int, int]:
         """The stretch of the genome's axis in which a part's hairpins have their loops."""
         return part * self.plan.part_size, (part + 1) * self.plan.part_size
 
-    def bases_intact(self, part: int) -> bool:
+    def genome_intact(self, parts: Iterable[int] | None = None) -> bool:
+        """Whether the records, and the bases of these parts or of all, are as they were packed."""
         try:
-            checksum = checksum_bases(self.genome, *self.region(part))
-            return checksum == self.plan.part_checksums[part] and self.genome.size > 0
-        except (OSError, ValueError):
+            return len(self.genome.records) > 0 and all(
+                checksum_bases(self.genome, *self.region(part)) == self.plan.part_checksums[part]
+                for part in (self.parts if parts is None else parts)
+            )
+        except (InputError, OSError):
             return False
 
-    def require_bases(self, part: int) -> None:
+    def require_genome(self, parts: Iterable[int] | None = None) -> None:
+        if not self.genome_intact(parts):
+            raise self.genome.damage()
+
+    def around(self, part: int) -> range:
         """Work on a part also reads a little of its neighbours."""
-        if not all(map(self.bases_intact, self.parts[max(0, part - 1) : part + 2])):
-            raise InputError(
-                f"{self.genome.folder}: the packed genome is damaged; "
-                "run `mirscan extract GENOME` again to restore it"
-            )
+        return self.parts[max(0, part - 1) : part + 2]
 
     @cached_property
     def hairpins(self) -> PartStore:
@@ -109,3 +118,12 @@ class Run:
         """A cache of parts that follow from the hairpins and from `inputs`."""
         key = digest(self.hairpins.key, *inputs)
         return PartStore(self.path / kind / f"{name}-{key}", key, len(self.parts))
+
+
+@lru_cache(maxsize=1)
+def _reopened(path: Path, key: str) -> Run:
+    """A worker keeps its run open between parts; `key` tells it from another at that path."""
+    run = Run(path)
+    if run.hairpins.key != key:
+        raise InputError(f"{path}: a worker sees a different run here; use a shared, unused --out")
+    return run

@@ -16,7 +16,7 @@ from mirscan.errors import InputError
 from mirscan.limits import LONGEST_RECORD, MOST_RECORDS
 from mirscan.sequence.alphabet import Ragged, decode, offsets_of, reverse_complement
 from mirscan.sequence.copies import WordCounts
-from mirscan.sequence.fasta import Record, read_records
+from mirscan.sequence.fasta import Record, read_pieces
 from mirscan.sequence.intervals import is_minus, spans_of
 from mirscan.sequence.packing import MASKED_BIT, letters_of, pack
 
@@ -27,12 +27,28 @@ MOST_MASKED_SHARE = 0.98
 
 
 class Genome:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, shape: tuple[int, int] | None = None) -> None:
+        """`shape` is how many records and bases the folder is known to hold."""
+        self.folder, self._shape = folder, shape
 
     @cached_property
     def records(self) -> pa.Table:
-        return pq.read_table(self.folder / RECORDS, page_checksum_verification=True)
+        """Each one's `name` and `length`."""
+        try:
+            with pq.ParquetFile(self.folder / RECORDS, page_checksum_verification=True) as file:
+                records = file.read(use_threads=False).select(["name", "length"]).combine_chunks()
+            shape = len(records), pc.sum(records["length"]).as_py()
+        except (KeyError, OSError, ValueError, pa.ArrowException):
+            raise self.damage() from None
+        if self._shape not in (None, shape):
+            raise self.damage()
+        return records
+
+    def damage(self) -> InputError:
+        return InputError(
+            f"{self.folder}: the packed genome is damaged; "
+            "run `mirscan extract GENOME` again to restore it"
+        )
 
     @cached_property
     def bounds(self) -> np.ndarray:
@@ -55,7 +71,7 @@ class Genome:
 
     def records_within(self, start: int, end: int) -> np.ndarray:
         """The bounds of the records that overlap a region."""
-        return self.bounds[self.record_at(max(0, start)) : self.record_at(end - 1) + 1]
+        return self.bounds[self._overlapping(start, end)]
 
     def record_at(self, positions: np.ndarray | int) -> np.ndarray:
         return np.searchsorted(self._starts, positions, side="right") - 1
@@ -65,13 +81,14 @@ class Genome:
         records = self.record_at(positions)
         return self.records["name"].take(records).combine_chunks(), self._starts[records]
 
-    def origins(self, names: pa.Array | pa.ChunkedArray) -> np.ndarray:
-        """Where the named records start on the axis."""
-        return self._starts[pc.index_in(names, self.records["name"].combine_chunks()).to_numpy()]
+    def spans(self, table: pa.Table, region: tuple[int, int] | None = None) -> np.ndarray:
+        """The (start, end) on the axis of rows that have `chrom`, `start` and `end`.
 
-    def spans(self, table: pa.Table) -> np.ndarray:
-        """The (start, end) on the axis of rows that have `chrom`, `start` and `end`."""
-        return spans_of(table, self.origins(table["chrom"]))
+        A `region` that all their records overlap saves looking through every name.
+        """
+        nearby = self._overlapping(*region) if region else slice(None)
+        found = pc.index_in(table["chrom"], self.records["name"][nearby].combine_chunks())
+        return spans_of(table, self._starts[nearby][found.to_numpy()])
 
     def packed_rows(self, table: pa.Table, margin: int = 0) -> Ragged:
         """Each row's packed bases, with `margin` more on each side, and N past its record."""
@@ -94,6 +111,9 @@ class Genome:
         reverse = Ragged(reverse_complement(forward.values), offsets[-1] - offsets[::-1])
         return pc.if_else(is_minus(table), decode(reverse)[::-1], decode(forward))
 
+    def _overlapping(self, start: int, end: int) -> slice:
+        return slice(int(self.record_at(max(0, start))), int(self.record_at(end - 1)) + 1)
+
     @cached_property
     def _starts(self) -> np.ndarray:
         return np.ascontiguousarray(self.bounds[:, 0])
@@ -111,19 +131,18 @@ def survey_genome(paths: Sequence[Path], output: BinaryIO | None = None) -> Surv
     lengths: dict[str, int] = {}
     with_case, without_case = sha256(), sha256()
     known = masked = 0
-    for record in _checked_records(paths, lengths):
-        for checksum in (with_case, without_case):
-            checksum.update(f">{record.name}\n".encode())
-        for start in range(0, len(record.letters), CHUNK):
-            packed = pack(record.letters[start : start + CHUNK])
-            with_case.update(packed.data)
-            without_case.update(letters_of(packed).data)
-            known += np.count_nonzero(packed)
-            masked += np.count_nonzero(packed & MASKED_BIT)
-            if output:
-                output.write(packed.data)
+    for piece in _checked_pieces(paths, lengths):
+        packed = pack(piece.letters)
+        for checksum, bases in ((with_case, packed), (without_case, letters_of(packed))):
+            checksum.update(f">{piece.name}\n".encode() if piece.header else b"")
+            checksum.update(bases.data)
+        known += int(np.count_nonzero(packed))
+        masked += int(np.count_nonzero(packed & MASKED_BIT))
         if output:
-            output.write(b"\0")
+            output.write(b"\0" if piece.header and len(lengths) > 1 else b"")
+            output.write(packed.data)
+    if output:
+        output.write(b"\0")
     if not known:
         raise InputError(f"{paths[0]}: there is no A, C, G or T in it; supply a genome")
     has_mask = bool(0 < masked <= MOST_MASKED_SHARE * known)
@@ -131,17 +150,17 @@ def survey_genome(paths: Sequence[Path], output: BinaryIO | None = None) -> Surv
     return Survey((with_case if has_mask else without_case).hexdigest(), records, has_mask)
 
 
-def _checked_records(paths: Sequence[Path], lengths: dict[str, int]) -> Iterator[Record]:
+def _checked_pieces(paths: Sequence[Path], lengths: dict[str, int]) -> Iterator[Record]:
     for path in paths:
-        for record in read_records(path):
-            if record.name in lengths:
-                raise InputError(f"{path}: sequence name {record.name!r} occurs twice; rename one")
-            if len(record.letters) > LONGEST_RECORD:
-                raise InputError(f"{path}: {record.name!r} is over {LONGEST_RECORD:,} nt; split it")
-            if len(lengths) == MOST_RECORDS:
+        for piece in read_pieces(path):
+            if piece.header and piece.name in lengths:
+                raise InputError(f"{path}: sequence name {piece.name!r} occurs twice; rename one")
+            lengths[piece.name] = lengths.get(piece.name, 0) + len(piece.letters)
+            if lengths[piece.name] > LONGEST_RECORD:
+                raise InputError(f"{path}: {piece.name!r} is over {LONGEST_RECORD:,} nt; split it")
+            if len(lengths) > MOST_RECORDS:
                 raise InputError(f"{path}: over {MOST_RECORDS:,} records; drop the shortest")
-            lengths[record.name] = len(record.letters)
-            yield record
+            yield piece
 
 
 def pack_genome(paths: Sequence[Path], folder: Path) -> Survey:
@@ -154,13 +173,18 @@ def pack_genome(paths: Sequence[Path], folder: Path) -> Survey:
 
 def _mark_copies(genome: Genome, keep_mask: bool) -> None:
     counts = WordCounts(genome.size)
-    chunks = [(start, min(CHUNK, genome.size - start)) for start in range(0, genome.size, CHUNK)]
-    overhang = counts.word_length - 1
-    for start, length in chunks:
-        counts.add(genome.packed(start, start + length + overhang))
+
+    def chunks_with_letters() -> Iterator[tuple[int, np.ndarray]]:
+        for start in range(0, genome.size, CHUNK):
+            end = min(start + CHUNK + counts.word_length - 1, genome.size)
+            if (packed := genome.packed(start, end)).any():
+                yield start, packed
+
+    for _, packed in chunks_with_letters():
+        counts.add(packed)
     with (genome.folder / BASES).open("r+b") as output:
-        for start, length in chunks:
-            packed = genome.packed(start, start + length + overhang)
+        for start, packed in chunks_with_letters():
+            output.seek(start)
             output.write(
-                counts.with_levels(packed if keep_mask else letters_of(packed))[:length].data
+                counts.with_levels(packed if keep_mask else letters_of(packed))[:CHUNK].data
             )

@@ -1,32 +1,62 @@
 """What this job may use of its machine. Nothing here imports a numerical library."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
-THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+# Arrow's computing threads follow the first.
+THREAD_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "ARROW_IO_THREADS",
+)
+MEMBERSHIPS, CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 def usable_cpus() -> int:
     limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()]
-    if (slurm := os.environ.get("SLURM_CPUS_PER_TASK", "")).isdigit():
-        limits.append(int(slurm))
-    quota = Path("/sys/fs/cgroup/cpu.max")
-    if quota.is_file() and (fields := quota.read_text().split())[0].isdigit():
-        limits.append(int(fields[0]) // int(fields[1]))
-    return max(1, min(limit or 1 for limit in limits))
-
-
-def use_one_library_thread() -> None:
-    """Work is spread over processes. Takes effect only before NumPy is imported."""
-    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+    limits += _slurm("SLURM_CPUS_PER_TASK")
+    for group in _cgroups("cpu"):
+        quota = _numbers(group, "cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
+        if len(quota) == 2:
+            limits.append(quota[0] // quota[1])
+    return min(limit or 1 for limit in limits)
 
 
 def usable_memory() -> int:
     """In bytes."""
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-    if (slurm := os.environ.get("SLURM_MEM_PER_NODE", "")).isdigit() and int(slurm):
-        limits.append(int(slurm) * 2**20)
-    quota = Path("/sys/fs/cgroup/memory.max")
-    if quota.is_file() and (text := quota.read_text().strip()).isdigit():
-        limits.append(int(text))
+    limits += [megabytes * 2**20 for megabytes in _slurm("SLURM_MEM_PER_NODE")]
+    for cpus in _slurm("SLURM_CPUS_ON_NODE"):
+        limits += [cpus * megabytes * 2**20 for megabytes in _slurm("SLURM_MEM_PER_CPU")]
+    for group in _cgroups("memory"):
+        limits += _numbers(group, "memory.max", "memory.limit_in_bytes")
     return min(limits)
+
+
+def use_one_library_thread() -> None:
+    """Work is spread over processes. This holds for libraries that are not yet imported."""
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+
+
+def _slurm(variable: str) -> list[int]:
+    """The variable's value, if it sets a limit."""
+    text = os.environ.get(variable, "")
+    return [int(text)] if text.isdecimal() and int(text) else []
+
+
+def _cgroups(controller: str) -> Iterator[Path]:
+    """This process's groups, of either version, and those above them, whose limits also bind."""
+    for line in MEMBERSHIPS.read_text().splitlines() if MEMBERSHIPS.exists() else ():
+        _, controllers, name = line.split(":", 2)
+        if not controllers or controller in controllers.split(","):
+            group = Path(name.lstrip("/"))
+            yield from (CGROUPS / controllers / level for level in (group, *group.parents))
+
+
+def _numbers(group: Path, *names: str) -> list[int]:
+    """The numbers in those of the files that exist. No limit is written as `max` or -1."""
+    files = [group / name for name in names if os.access(group / name, os.R_OK)]
+    return [int(word) for file in files for word in file.read_text().split() if word.isdecimal()]

@@ -1,7 +1,7 @@
 """A folder of Parquet parts, each of which says in its own footer what it was made from."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from mirscan.textfiles import published
 
-PROVENANCE = "mirscan"
+PROVENANCE = b"mirscan"
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class PartStore:
     folder: Path
     key: str
     count: int
+    # The file that each part was when its bytes were last checked, so that they are read once.
+    _verified: dict[int, tuple[int, ...]] = field(default_factory=dict, compare=False, repr=False)
 
     def path(self, part: int) -> Path:
         return self.folder / f"part-{part + 1:06}.parquet"
@@ -48,16 +50,23 @@ class PartStore:
 
     def _is_whole(self, part: int, verify: bool) -> bool:
         try:
+            stat = self.path(part).stat()
+            identity = stat.st_ino, stat.st_size, stat.st_ctime_ns
+            if self._verified.get(part) == identity:
+                return True
             footer = pq.read_metadata(self.path(part))
-            ours = (footer.metadata or {}).get(PROVENANCE.encode()) == self._provenance(
-                part
-            ).encode()
-            return ours and (not verify or self.read(part).num_rows == footer.num_rows)
+            if (footer.metadata or {}).get(PROVENANCE) != self._provenance(part):
+                return False
+            if verify:
+                if self.read(part).num_rows != footer.num_rows:
+                    return False
+                self._verified[part] = identity
+            return True
         except (OSError, ValueError, pa.ArrowException):
             return False
 
-    def _provenance(self, part: int) -> str:
-        return f"{self.key} {part + 1}/{self.count}"
+    def _provenance(self, part: int) -> bytes:
+        return f"{self.key} {part + 1}/{self.count}".encode()
 
 
 @dataclass(frozen=True)

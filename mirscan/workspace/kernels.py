@@ -1,0 +1,65 @@
+"""Where Numba keeps compiled kernels.
+
+Its own choice fails when the install and the home folder are both read-only. It is also unsafe
+to share: nodes that compile at once can file one CPU's code under another's name, and a kernel
+is not compiled again when an upgrade changes only the functions that it calls. So each kind of
+CPU gets a folder of its own for each install.
+"""
+
+import os
+import platform
+import tempfile
+import zlib
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
+
+VARIABLE, PREFIX = "NUMBA_CACHE_DIR", "mirscan-kernels-"
+CLAIM = Path(__file__).parent / "__pycache__" / "kernels"
+CPU_FACTS = Path("/proc/cpuinfo")
+CPU_KEYS = ("vendor_id", "cpu family", "model", "flags", "CPU part", "Features")
+
+
+def choose_kernel_cache() -> None:
+    """Takes effect only before Numba is imported."""
+    identity = f"{os.getuid()} {_describe_cpu()} {Path(__file__).stat().st_mtime_ns}"
+    name = f"{PREFIX}{zlib.crc32(identity.encode()):08x}"
+    given = os.environ.get(VARIABLE)
+    if not given and _claim_install(name):
+        return
+    base = Path(given or os.environ.get("XDG_CACHE_HOME") or _home() / ".cache").absolute()
+    if base.name.startswith(PREFIX):  # inherited, perhaps from a job on another kind of CPU
+        base = base.parent
+    folders = base / name, Path(tempfile.gettempdir(), name)
+    os.environ[VARIABLE] = str(
+        next(filter(_is_private, folders), None) or tempfile.mkdtemp(prefix=PREFIX)
+    )
+
+
+def _home() -> Path:
+    """A container's user may have none."""
+    return Path(os.environ.get("HOME") or tempfile.gettempdir())
+
+
+def _describe_cpu() -> str:
+    if not CPU_FACTS.exists():
+        return platform.machine()
+    with CPU_FACTS.open() as lines:
+        return "".join(line for line in takewhile(str.strip, lines) if line.startswith(CPU_KEYS))
+
+
+def _claim_install(name: str) -> bool:
+    """The first kind of CPU to use a writable install keeps its kernels there."""
+    with suppress(OSError):
+        CLAIM.parent.mkdir(exist_ok=True)
+        CLAIM.symlink_to(name)
+    return os.access(CLAIM.parent, os.W_OK) and CLAIM.is_symlink() and CLAIM.readlink().name == name
+
+
+def _is_private(folder: Path) -> bool:
+    """Kernels are code, so they must not come from a folder that somebody else made."""
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        return folder.lstat().st_uid == os.getuid() and os.access(folder, os.W_OK)
+    except OSError:
+        return False
