@@ -107,8 +107,10 @@ def _hairpins(
             "views": np.minimum(views, 255).astype(np.uint8),
         }
     )
-    kept = first_of_each(loops, -stems.quality, starts, ends)
-    if settings.rule == "nested":
-        # A stem that needs its surroundings to hold together is no precursor.
-        kept = kept[stems.pairs[kept] >= settings.min_pairs - SLACK_WHEN_REFOLDED]
-    return hairpins.take(kept)
+    if settings.rule == "paper":
+        return hairpins.take(first_of_each(loops, -stems.quality, starts, ends))
+    # A fork whose best stem is one of its branches yields to that branch cut alone.
+    overhang = (ends - starts) - (stems.end - stems.start)
+    kept = first_of_each(loops, overhang / 4 - stems.quality, starts, ends)
+    # A stem that needs its surroundings to hold together is no precursor.
+    return hairpins.take(kept[stems.pairs[kept] >= settings.min_pairs - SLACK_WHEN_REFOLDED])

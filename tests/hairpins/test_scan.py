@@ -110,3 +110,9 @@ def test_an_embedded_precursor_does_not_depend_on_its_batch(human, precursors):
     for hairpin in together[::6]:
         alone = embed([sequences[hairpin["source"]]], pool, DEFAULT).to_pylist()
         assert alone == [hairpin | {"source": 0}]
+
+
+def test_a_fork_does_not_swallow_the_precursor_on_it(precursors):
+    arm, precursor = random_letters(22, 4), precursors["hsa-mir-1-1"]
+    letters = f"{arm}AAGGCGCGAAAGCGCCAA{precursor}AA{mirror(arm)}"
+    assert [found["end"] - found["start"] < 80 for found in scan(letters)] == [True]
