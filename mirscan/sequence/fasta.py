@@ -63,11 +63,9 @@ def _blocks(path: Path, handle: TextIO) -> Iterator[str]:
         pass
     _check_first_character(path, first)
     carried = "\n>"
-    while block := carried + handle.read(BLOCK):
-        if block == "\n":
-            return
+    while (text := handle.read(BLOCK)) or carried == "\n>":
         # Files joined with `cat` keep their marks.
-        block = block.replace(BYTE_ORDER_MARK, "")
+        block = carried + text.replace(BYTE_ORDER_MARK, "")
         if block.startswith("\n>", block.rfind("\n")):
             block += handle.readline()
         carried = "\n" if block.endswith("\n") else ""

@@ -1,0 +1,48 @@
+"""A wheel and a git install must each run the example from outside the checkout.
+
+    python benchmarks/install.py SCRATCH PYTHON...
+
+Installs the last commit with uv, which must be on the PATH. Each Python gets one environment, in
+which the second install replaces the first. Times are CPU times, and include compiling.
+"""
+
+import resource
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def call(*command, **options):
+    subprocess.run(list(map(str, command)), check=True, **options)
+
+
+def run_example(scratch, environment, out):
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    inputs = "genome.fa.gz", "--positives", "precursors.fa.gz"
+    call(environment / "bin/mirscan", "-q", "run", *inputs, "-o", out, "--threads", 1, cwd=scratch)
+    seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    known = (scratch / out / "candidates.tsv").read_text().count("\tknown\t")
+    assert known
+    print(f"{out}\t{known} known loci\t{seconds:.0f} s", flush=True)
+
+
+def main(scratch, pythons):
+    shutil.copytree(ROOT / "example", scratch)
+    call("git", "clone", "--quiet", ROOT, scratch / "clone")
+    call("uv", "build", "--quiet", "--wheel", "--out-dir", scratch, scratch / "clone")
+    sources = {"wheel": next(scratch.glob("*.whl")), "git": f"git+{(scratch / 'clone').as_uri()}"}
+    for python in pythons:
+        version = subprocess.check_output([python, "--version"], text=True).split()[1]
+        environment = scratch / f"python{version}"
+        call("uv", "venv", "--quiet", "--python", python, environment)
+        for kind, source in sources.items():
+            options = "--quiet", "--python", environment, "--reinstall-package", "mirscan"
+            call("uv", "pip", "install", *options, source)
+            run_example(scratch, environment, f"{kind}-{version}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).absolute(), sys.argv[2:])

@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Submits a whole run to Slurm: plan, then an array over the parts, then predict.
+#
+#     slurm.sh TASKS OUT POSITIVES GENOME...
+#
+# Give one task to each 100 Mb; the requests below then suit genomes of up to 4 Gb. Set
+# MIRSCAN_CONFIG to a preset or a TOML file for other options, and SBATCH_PARTITION, SBATCH_ACCOUNT
+# and the like for your site. To resume after any failure, run this again. Prints predict's job id.
+set -euo pipefail
+
+plan_request=(--cpus-per-task=1 --mem=3G --time=30)
+array_request=(--cpus-per-task=1 --mem=2G --time=60)
+predict_request=(--cpus-per-task=2 --mem=8G --time=120)
+
+if (($# < 4)) || [[ ! $1 =~ ^[1-9][0-9]*$ ]]; then
+    echo "usage: slurm.sh TASKS OUT POSITIVES GENOME..." >&2
+    exit 2
+fi
+tasks=$1 out=$2 positives=$3
+options=(--out "$out" ${MIRSCAN_CONFIG:+--config "$MIRSCAN_CONFIG"})
+
+# Each job is this script again, with the same arguments and its stage in the environment.
+submit() {
+    local stage=$1
+    shift
+    MIRSCAN_STAGE=$stage sbatch --parsable --export=ALL --kill-on-invalid-dep=yes \
+        --job-name="mirscan-$stage" "$@" | cut -d ';' -f 1
+}
+
+case ${MIRSCAN_STAGE:-} in
+plan)
+    exec mirscan plan "${options[@]}" -- "${@:4}"
+    ;;
+parts)
+    options+=(--part "$SLURM_ARRAY_TASK_ID/$tasks")
+    mirscan extract "${options[@]}"
+    mirscan features "${options[@]}"
+    exec mirscan label --positives "$positives" "${options[@]}"
+    ;;
+predict)
+    exec mirscan predict --positives "$positives" "${options[@]}"
+    ;;
+*)
+    job=$(submit plan "${plan_request[@]}" "$0" "$@")
+    job=$(submit parts "${array_request[@]}" --array="1-$tasks" --dependency="afterok:$job" "$0" "$@")
+    submit predict "${predict_request[@]}" --dependency="afterok:$job" "$0" "$@"
+    ;;
+esac

@@ -1,0 +1,104 @@
+import io
+import json
+import zlib
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from mirscan.errors import InputError
+from mirscan.homology.known import Known
+from mirscan.results.writers import write_bed
+from mirscan.sequence import fasta
+from mirscan.settings import ScanSettings
+from mirscan.stages.decoys import sample_genome
+from mirscan.stages.export import export_windows
+from mirscan.stages.extract import extract
+from mirscan.stages.features import FeatureChoice, features
+from mirscan.stages.label import label
+from mirscan.stages.plan import plan
+from mirscan.workspace import genome
+from mirscan.workspace.executors import Workers
+from mirscan.workspace.folder import Run
+from mirscan.workspace.parts import Share
+
+
+@pytest.fixture
+def planned(tmp_path):
+    def planned(text, name="run", part_size=None):
+        (tmp_path / f"{name}.fa").write_text(text)
+        return plan([tmp_path / f"{name}.fa"], tmp_path / name, ScanSettings(), part_size)
+
+    return planned
+
+
+def test_packing_does_not_depend_on_block_sizes(planned, human, monkeypatch):
+    text = f">a\n{human[:3000]}{'N' * 500}{human[:900].lower()}\n>empty\n>b\n{human[5000:5600]}\n"
+    whole = planned(text, "whole").plan
+    monkeypatch.setattr(fasta, "BLOCK", 37)
+    monkeypatch.setattr(genome, "CHUNK", 101)
+    assert planned(text, "pieces").plan == whole
+
+
+def test_case_counts_only_as_a_mask(planned, human):
+    letters = human[:2000].upper()
+    forms = (
+        letters,
+        letters.lower(),
+        letters.replace("T", "U"),
+        letters[:999] + letters[999:].lower(),
+    )
+    upper, lower, rna, masked = (planned(f">a\n{x}\n", str(n)).plan for n, x in enumerate(forms))
+    assert upper == lower == rna and not upper.masked
+    assert masked.masked and masked.genome_checksum != upper.genome_checksum
+
+
+def test_a_later_format_is_refused(planned):
+    path = planned(">a\nACGT\n").path
+    fields = json.loads((path / "plan.json").read_text())
+    (path / "plan.json").write_text(json.dumps(fields | {"format_version": 99}))
+    with pytest.raises(InputError, match="later mirscan"):
+        Run(path)
+
+
+def test_decoys_find_the_letters_of_a_genome_that_is_nearly_all_n(planned, human):
+    run = planned(f">a\n{'N' * 2_000_000}{human[:3000]}\n")
+    assert set(np.unique(sample_genome(run))) == {1, 2, 3, 4}
+
+
+def test_positions_past_2_to_the_32_survive_every_stage(planned, human, example):
+    size, skipped = 100_000, 43_000
+    shift, text = size * skipped, f">a\n{'N' * 2000}{human[250_000:253_000]}\n"
+    near, far = planned(text, "near", size), planned(text, "far", size)
+    # The same run behind a gap, which a sparse file holds without using the disk.
+    with (far.genome.folder / "bases.bin").open("wb") as bases:
+        bases.seek(shift)
+        bases.write((near.genome.folder / "bases.bin").read_bytes())
+    length = near.plan.bases + shift
+    pq.write_table(
+        pa.table({"name": ["a"], "length": [length]}), far.genome.folder / "records.parquet"
+    )
+    checksums = [zlib.crc32(bytes(size))] * skipped + near.plan.part_checksums
+    replace(far.plan, bases=length, part_checksums=checksums).write(far.path / "plan.json")
+    far, known = Run(far.path), Known.read(example / "precursors.fa.gz")
+
+    tables = []
+    for run, part in ((near, 0), (far, skipped)):
+        share = Share(part + 1, part + 1)
+        extract(run, Workers(), share)
+        features(run, Workers(), FeatureChoice(), share)
+        tables.append(
+            [run.hairpins.read(part), label(run, Workers(), known, "builtin", share).read(part)]
+        )
+    for ours, theirs in zip(*tables, strict=True):
+        assert len(ours)
+        for column in ("start", "end"):
+            assert (ours[column].to_numpy() + shift == theirs[column].to_numpy()).all()
+    hairpins, bed = tables[1][0], io.StringIO()
+    assert far.genome.around(hairpins).to_pylist() == hairpins["sequence"].to_pylist()
+    write_bed(hairpins, bed)
+    assert bed.getvalue().startswith(f"a\t{hairpins['start'][0]}\t")
+    export_windows(far, f"a:{length}-{length}", "bed", bed)
+    assert f"\t{length}\t" in bed.getvalue()
