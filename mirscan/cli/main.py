@@ -49,7 +49,8 @@ def mirscan(quiet: bool) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("mirscan: %(message)s"))
     logger = logging.getLogger("mirscan")
-    logger.handlers = [handler]
+    logger.addHandler(handler)
+    click.get_current_context().call_on_close(lambda: logger.removeHandler(handler))
     logger.setLevel(logging.WARNING if quiet else logging.INFO)
 
 

@@ -58,9 +58,9 @@ def _evidence(libraries: Libraries, hairpins: pa.Table, plant: bool) -> pa.Table
     silent = piles.on_arm.sum(axis=1) == 0
     criteria = _meets_plant_criteria if plant else _meets_animal_criteria
     columns = {
-        "reads_5p": piles.on_arm[:, 0].round(1),
-        "reads_3p": piles.on_arm[:, 1].round(1),
-        "reads_antisense": piles.antisense.round(1),
+        "reads_5p": _rounded(piles.on_arm[:, 0]),
+        "reads_3p": _rounded(piles.on_arm[:, 1]),
+        "reads_antisense": _rounded(piles.antisense),
         "read_length": pa.array(piles.length[mature], mask=silent),
         "read_precision": pa.array(_precision(piles).round(3), mask=silent),
         "star_overhang": _has_star(piles, duplexes, (OVERHANG, OVERHANG)),
@@ -70,6 +70,11 @@ def _evidence(libraries: Libraries, hairpins: pa.Table, plant: bool) -> pa.Table
         "support": _support(piles, duplexes, mature, PLANT_LENGTHS if plant else ANIMAL_LENGTHS),
     }
     return pa.table(columns)
+
+
+def _rounded(reads: np.ndarray) -> np.ndarray:
+    """NumPy sums no reads at all as integers, and every batch must have the same types."""
+    return reads.astype(np.float64).round(1)
 
 
 def _arm_columns(hairpins: pa.Table, piles: Piles) -> dict[str, pa.Array]:

@@ -19,7 +19,7 @@ class Outcome:
 
 
 def locus_of_calls(calls: np.ndarray, loci: np.ndarray) -> np.ndarray:
-    """The locus that each call overlaps best, by half of the shorter and a quarter of the longer."""
+    """Each call's best locus, which shares half of the shorter and a quarter of the longer."""
     call, locus = same_places(calls, loci)
     longer = np.maximum(np.diff(calls[call]), np.diff(loci[locus]))[:, 0]
     share = shared_length(calls[call], loci[locus]) / longer

@@ -17,8 +17,8 @@ from mirscan.stages.study import Study
 REPEAT_COPIES, REPEAT_MASKED = 12, 0.5
 BASES_FOR_A_NOVEL_LOCUS = 333_333
 NOVEL_ALLOWANCE = {"animal": 10, "plant": 10, "virus": 40}  # in a genome too small for that rule
-# Loci that clearly beat shuffled sequence vouch for a longer list, unless they are so few
-# that luck could have produced them.
+# Known loci, homologs and loci that clearly beat shuffled sequence vouch for a longer list,
+# unless they are so few that luck could have produced them.
 LISTED_FOR_A_SOUND_LOCUS, FEWEST_SOUND = 5, 6
 
 logger = logging.getLogger(__name__)
@@ -46,7 +46,9 @@ def cut(study: Study, ranking: Ranking, loci: pa.Table) -> Cut:
     if study.settings.recall:
         size, reason = _size_for_recall(study, curve, note, len(rivals))
     elif ranking.shortlist:
-        size, reason = _default_size(study, ranking.shortlist, rivals["row"].to_numpy())
+        size, reason = _default_size(
+            study, ranking.shortlist, rivals["row"].to_numpy(), certain.sum()
+        )
     else:
         size = int((rivals["score"].to_numpy() > 0).sum())
         reason = "The list holds every locus above miRNAss's threshold."
@@ -62,15 +64,18 @@ def cut(study: Study, ranking: Ranking, loci: pa.Table) -> Cut:
     return Cut(tiers, pa.array(curve.recall(position)), reason, recall)
 
 
-def _default_size(study: Study, shortlist: Shortlist, rows: np.ndarray) -> tuple[int, str]:
+def _default_size(
+    study: Study, shortlist: Shortlist, rows: np.ndarray, certain: int
+) -> tuple[int, str]:
     most = max(
         study.run.plan.bases // BASES_FOR_A_NOVEL_LOCUS, NOVEL_ALLOWANCE[study.relevance.clade]
     )
     sound = shortlist.chance.list_size(shortlist.sequence_scores[np.isin(shortlist.rows, rows)])
-    supported = sound * (LISTED_FOR_A_SOUND_LOCUS if sound >= FEWEST_SOUND else 1)
+    vouching = int(sound + certain)
+    supported = LISTED_FOR_A_SOUND_LOCUS * vouching if vouching >= FEWEST_SOUND else sound
     start = "The list holds known loci, confident homologs and the best"
     if supported < most:
-        return supported, f"{start} {supported:,} others; few beat shuffled sequence clearly."
+        return supported, f"{start} {supported:,} others, as many as the evidence supports."
     return most, f"{start} {most:,} others, the most for a genome of this size."
 
 
@@ -101,8 +106,8 @@ def _recall_curve(
     families = study.known.groups[own["precursor"].to_numpy()[places]]
     if len(set(families)) < LEAST_FAMILIES:
         return None, (
-            f"Recall cannot be estimated: that takes {LEAST_FAMILIES} families of this genome's own "
-            f"precursors, and the positives hold {len(set(families))}."
+            f"Recall cannot be estimated: that takes {LEAST_FAMILIES} families of this genome's "
+            f"own precursors, and the positives hold {len(set(families))}."
         )
     rows = own["row"].fill_null(-1).to_numpy()
     held_out = np.isin(rows, ranking.shortlist.held_out)

@@ -1,5 +1,6 @@
 """Reading the precursors that a trained model is to judge or to learn from."""
 
+import logging
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,30 +11,42 @@ from mirscan.sequence.fasta import Record, read_records
 
 _UNKNOWN_LETTERS = bytes(byte for byte, code in enumerate(CODE_OF_ASCII) if code == N)
 
+logger = logging.getLogger(__name__)
+
 
 def read_precursors(path: Path, shortest: int, longest: int) -> pa.Table:
     """Every record as `name`, `header` and an upper-case RNA `sequence`.
 
-    Records are checked as they are read, so that a genome is refused at its first chromosome.
+    Too long a record stops the reading, so that a genome is refused at its first chromosome.
+    One that is too short or mostly N is left out with a warning, and costs the others nothing.
     """
-    checked = (_checked(path, record, shortest, longest) for record in read_records(path))
-    names, headers, letters = zip(*checked, strict=True)
+    usable, faults = [], []
+    for record in read_records(path):
+        subject = f"{path}: sequence {record.name!r}"
+        if (length := len(record.letters)) > longest:
+            raise InputError(
+                f"{subject} has {length:,} nt, and at most {longest:,} are accepted; "
+                "supply precursor hairpins, which `mirscan run` finds in longer sequences"
+            )
+        if fault := _fault(record, shortest):
+            faults.append(f"{subject} {fault}")
+        else:
+            usable.append(record)
+    if not usable:
+        raise InputError(faults[0])
+    if faults:
+        logger.warning("%s (left out, of %d such sequences)", faults[0], len(faults))
+    names, headers, letters = zip(*usable, strict=True)
     return pa.table({"name": names, "header": headers, "sequence": decode(encode(letters))})
 
 
-def _checked(path: Path, record: Record, shortest: int, longest: int) -> Record:
+def _fault(record: Record, shortest: int) -> str | None:
     length = len(record.letters)
-    subject = f"{path}: sequence {record.name!r}"
     if length < shortest:
-        raise InputError(
-            f"{subject} has {length} nt, and at least {shortest} are needed; "
+        return (
+            f"has {length} nt, and at least {shortest} are needed; "
             "supply the whole precursor hairpin, not the mature miRNA"
         )
-    if length > longest:
-        raise InputError(
-            f"{subject} has {length:,} nt, and at most {longest:,} are accepted; "
-            "supply precursor hairpins, which `mirscan run` finds in longer sequences"
-        )
     if 2 * len(record.letters.encode().translate(None, _UNKNOWN_LETTERS)) < length:
-        raise InputError(f"{subject} is mostly N or other ambiguous letters; remove it")
-    return record
+        return "is mostly N or other ambiguous letters; remove it"
+    return None

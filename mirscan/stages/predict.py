@@ -30,6 +30,7 @@ from mirscan.stages.ranking import Ranking
 from mirscan.stages.study import Sources, Study
 from mirscan.workspace.executors import Workers
 
+FEWEST_HAIRPINS = {"trees": 1, "mirnass": 8}  # with fewer, there is nothing to fit
 OPTIONAL = "optional_"
 
 Ranker = Callable[[Study, Workers], Ranking]
@@ -68,7 +69,10 @@ def predict(
     require_hairpins(evidence.run)
     study = Study.of(evidence.run, workers, evidence.settings, sources)
     _log_positives(_positives_used(study))
-    ranking = make_ranker(study.settings)(study, workers)
+    if study.run.first_rows[-1] < FEWEST_HAIRPINS[study.settings.method]:
+        ranking = Ranking(np.zeros(study.run.first_rows[-1], np.float32))
+    else:
+        ranking = make_ranker(study.settings)(study, workers)
     prediction, ranked = conclude(study, ranking, evidence)
     write_prediction(prediction, destination.prefix, destination.name_prefix)
     score.save_model(destination.prefix, study, ranking, ranked)

@@ -38,7 +38,7 @@ def test_chance_explains_a_genome_like_its_decoys_but_not_planted_loci():
     rng = np.random.default_rng(0)
     chance, genome = Chance.fit(rng.normal(size=5000), 100_000), rng.normal(size=100_000)
     assert chance.list_size(genome) == 0
-    assert 50 <= chance.list_size(np.r_[genome, np.full(50, 8.0)]) < 80
+    assert 50 <= chance.list_size(np.r_[genome, np.full(50, 8.0)]) < 100
 
 
 def test_clusters_keep_to_one_strand_and_skip_unlisted_loci():

@@ -24,6 +24,13 @@ def test_candidates_are_read_as_they_are(tmp_path):
 )
 def test_unfit_sequences_are_named(tmp_path, letters, message):
     path = tmp_path / "in.fa"
-    path.write_text(f">good\n{'ACGU' * 20}\n>bad\n{letters}\n")
+    path.write_text(f">bad\n{letters}\n")
     with pytest.raises(InputError, match=f"in.fa: sequence 'bad' {message}"):
         read_precursors(path, 48, 600)
+
+
+def test_one_odd_sequence_costs_the_others_nothing(tmp_path, caplog):
+    path = tmp_path / "in.fa"
+    path.write_text(f">bad\nACGU\n>good\n{'ACGU' * 20}\n")
+    assert read_precursors(path, 48, 600)["name"].to_pylist() == ["good"]
+    assert "'bad' has 4 nt" in caplog.text

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-TAIL = 40  # decoys
+TAIL = 150  # decoys; fewer give a slope so uncertain that noise can pass for evidence
 MOST_CHANCE_SHARE = 0.25
 
 
