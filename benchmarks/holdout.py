@@ -1,0 +1,166 @@
+"""Rank a genome once for each fold of a hold-out split, and measure what the docs report.
+
+    python benchmarks/holdout.py $DATA RUN FOLDS [--clade virus] [--relative OTHER.fa]
+
+RUN is an extracted run folder. FOLDS holds known.bed and, for each fold K, positivesK.fa and
+hiddenK.bed; it may hold orphans.bed. Calls go to FOLDS/calls/foldK.tsv, exactly as
+`mirscan predict --top 50000` writes them. The ablation subtracts one term from those loci's
+scores and sorts them again; nothing is refitted.
+"""
+
+import argparse
+import json
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+from train_mature_starts import annotated_starts
+
+from mirscan.results.validation import false_calls_above, locus_of_calls
+from mirscan.results.writers import write_tsv
+from mirscan.sequence.fasta import read_sequences
+from mirscan.sequence.intervals import leaders
+from mirscan.settings import PredictSettings
+from mirscan.stages.evidence import Evidence
+from mirscan.stages.predict import conclude
+from mirscan.stages.rank_trees import rank_with_trees
+from mirscan.stages.study import Sources, Study
+from mirscan.workspace.executors import Workers
+from mirscan.workspace.folder import Run
+
+TOP = 50_000
+LENGTH_BINS = [0, 70, 100, 150, 250, 10_000]
+
+
+def read_bed(path):
+    names = csv.ReadOptions(column_names=["chrom", "start", "end", "name", "score", "strand"])
+    text = csv.ConvertOptions(column_types={"chrom": pa.string()})
+    return csv.read_csv(path, names, csv.ParseOptions(delimiter="\t"), text)
+
+
+def average_precision(false):
+    found = np.arange(1, len(false) + 1)
+    return round(float(np.mean(found / (found + np.sort(false)))), 3)
+
+
+def terms_of(ranking, loci):
+    rows, shortlist = loci["row"].to_numpy(), ranking.shortlist
+    index = np.searchsorted(shortlist.rows, rows).clip(max=len(shortlist.rows) - 1)
+    terms = {
+        name: term[index] * (shortlist.rows[index] == rows)
+        for name, term in shortlist.terms.items()
+    }
+    gains = (name for name in loci.column_names if name.startswith("gain_"))
+    return terms | {name.removeprefix("gain_"): loci[name].to_numpy() for name in gains}
+
+
+def arms_within_two(entry, call, starts):
+    """How many of a known precursor's annotated arms the call places without homology."""
+    side, sign = ("start", 1) if entry["strand"] == "+" else ("end", -1)
+    ours = [call[f"{side}_{arm}"] for arm in ("5p", "3p") if call[f"source_{arm}"] == "prediction"]
+    near = [any(abs(entry[side] + sign * start - end) <= 2 for end in ours) for start in starts]
+    return sum(near) * (call["strand"] == entry["strand"])
+
+
+def measure_fold(run, settings, known, hidden, starts, calls_path):
+    study = Study.of(run, Workers(), settings, Sources.read(settings))
+    ranking = rank_with_trees(study, Workers())
+    prediction, loci = conclude(study, ranking, Evidence.read(run, settings))
+    with calls_path.open("w") as handle:
+        write_tsv([prediction.candidates], handle)
+    loci = loci.slice(0, TOP)
+    found = locus_of_calls(run.genome.spans(loci), run.genome.spans(known))
+    listed, homolog = (
+        pc.equal(loci[a], b).to_numpy() for a, b in (("tier", "listed"), ("status", "homolog"))
+    )
+    size = int((listed & pc.invert(loci["confident"]).to_numpy()).sum())
+    recalls = loci["recall"].filter(listed).drop_null().to_pylist()
+    fold = {
+        "false": false_calls_above(found, len(known))[hidden],
+        "listed": np.isin(hidden, found[listed]),
+        "promised": [max(recalls, default=np.nan)],
+        "list_size": [size],
+        "homologs_away": found[homolog] < 0,
+        "hidden": hidden,
+        "arms": [],
+    }
+    for locus in hidden:
+        entry, calls = known.slice(locus, 1).to_pylist()[0], np.flatnonzero(found == locus)[:1]
+        hits = sum(
+            arms_within_two(entry, c, starts[entry["name"]]) for c in loci.take(calls).to_pylist()
+        )
+        fold["arms"].append((hits, len(starts[entry["name"]])))
+    for name, term in terms_of(ranking, loci).items():
+        order = np.argsort(term - loci["score"].to_numpy(), kind="stable")
+        fold[f"without {name}"] = false_calls_above(found[order], len(known))[hidden]
+    return fold
+
+
+def summarise(pooled, known, orphans):
+    false, hidden = pooled["false"], pooled["hidden"]
+    lengths = pc.subtract(known["end"], known["start"]).to_numpy()[hidden]
+    bins = np.digitize(lengths, LENGTH_BINS) - 1
+    subsets = {"all": np.ones(len(false), bool)} | (
+        {"orphans": np.isin(hidden, orphans)} if len(orphans) else {}
+    )
+    return {
+        "average precision": {
+            name: {subset: average_precision(values[chosen]) for subset, chosen in subsets.items()}
+            for name, values in pooled.items()
+            if name == "false" or name.startswith("without")
+        },
+        "novel loci listed": pooled["list_size"].mean(),
+        "recall of the list": {
+            name: pooled["listed"][chosen].mean().round(3) for name, chosen in subsets.items()
+        },
+        "recall promised": pooled["promised"].mean().round(3),
+        "homolog calls, and those away from known loci": [
+            len(pooled["homologs_away"]),
+            int(pooled["homologs_away"].sum()),
+        ],
+        "arms within 2 nt, of all annotated": pooled["arms"].sum(axis=0).tolist(),
+        "found above 1,000 false calls, by length": {
+            f"{LENGTH_BINS[b]}+": [int((false[bins == b] <= 1000).sum()), int((bins == b).sum())]
+            for b in np.unique(bins)
+        },
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("data", "run", "folds"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--clade")
+    parser.add_argument("--aligner")
+    parser.add_argument("--relative", type=Path, action="append", default=[])
+    given = parser.parse_args()
+    run, known = Run(given.run), read_bed(given.folds / "known.bed")
+    known = known.take(np.unique(leaders(run.genome.spans(known), np.arange(len(known)))))
+    precursors = read_sequences(given.data / "mirbase/hairpin.fa.gz")
+    starts = dict(
+        zip(precursors["name"].to_pylist(), annotated_starts(given.data, precursors), strict=True)
+    )
+
+    def loci_in(path):
+        return np.unique(locus_of_calls(run.genome.spans(read_bed(path)), run.genome.spans(known)))
+
+    pooled = defaultdict(list)
+    for fold, bed in enumerate(sorted(given.folds.glob("hidden*.bed"))):
+        options = {
+            "clade": given.clade,
+            "aligner": given.aligner,
+            "relatives": tuple(given.relative),
+        }
+        settings = PredictSettings(given.folds / f"positives{fold}.fa", top=TOP, **options)
+        calls = given.folds / "calls" / f"fold{fold}.tsv"
+        for name, values in measure_fold(run, settings, known, loci_in(bed), starts, calls).items():
+            pooled[name].append(values)
+    orphans = loci_in(path) if (path := given.folds / "orphans.bed").exists() else []
+    print(json.dumps(summarise({k: np.concatenate(v) for k, v in pooled.items()}, known, orphans)))
+
+
+if __name__ == "__main__":
+    main()
