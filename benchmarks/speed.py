@@ -66,7 +66,7 @@ def start_up(_):
     ours, theirs = Path(sys.executable).with_name("mirscan"), (sys.executable, "-c", "import click")
     pairs = [(seconds(ours, "--help"), seconds(*theirs)) for _ in range(40)]
     ours, theirs = map(statistics.median, zip(*pairs, strict=True))
-    print(f"--help\t{1000 * ours:.0f} ms\t{1000 * theirs:.0f} ms\t{ours / theirs:.1f} times as long")
+    print(f"--help\t{1000 * ours:.0f} ms\t{1000 * theirs:.0f} ms\t{ours / theirs:.1f} times")
 
 
 def kernel(data):

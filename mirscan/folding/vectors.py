@@ -17,7 +17,7 @@ from numba.extending import intrinsic, models, overload, register_jitable, regis
 LANES = 32
 
 # 16-bit sums saturate at infinity. CPUs have no such 32-bit instruction, so there it leaves room.
-INFINITY = {np.int16: 2**15 - 1, np.int32: 2**28}
+INFINITY: dict[type, int] = {np.int16: 2**15 - 1, np.int32: 2**28}
 
 # Inner kernels allocate nothing, so reference counting, which is atomic, can be left out.
 kernel = njit(cache=True, _nrt=False, error_model="numpy")
@@ -42,7 +42,7 @@ class _VectorModel(models.PrimitiveModel):
 def aligned_zeros(shape: tuple[int, ...], lane: type) -> np.ndarray:
     """An array that starts on a cache line; a load across two lines costs double."""
     size = int(np.prod(shape))
-    spare = np.zeros(size + LANES, dtype=lane)
+    spare: np.ndarray = np.zeros(size + LANES, dtype=lane)
     start = -spare.ctypes.data % 64 // spare.itemsize
     return spare[start : start + size].reshape(shape)
 

@@ -64,11 +64,6 @@ class PrecursorSearcher:
         ).take(kept)
 
 
-def find_matches(precursors: Ragged, pieces: Ragged, aligner: Aligner) -> pa.Table:
-    """One search; see `PrecursorSearcher.search`."""
-    return PrecursorSearcher(precursors, aligner).search(pieces)
-
-
 def _distinct(proposals: Proposals, pieces: Ragged) -> Proposals:
     """One proposal for each row, piece and diagonal."""
     piece = np.searchsorted(pieces.offsets, proposals.anchor, side="right")

@@ -7,7 +7,7 @@ from Bio.Seq import reverse_complement
 
 from mirscan.errors import InputError, MirscanError
 from mirscan.homology.rule import Proposals, judge
-from mirscan.homology.search import PrecursorSearcher, default_aligner, find_matches
+from mirscan.homology.search import PrecursorSearcher, default_aligner
 from mirscan.sequence.alphabet import encode
 from mirscan.sequence.fasta import read_sequences
 
@@ -31,7 +31,7 @@ def changed(sequence, positions):
 
 
 def matches(precursors, pieces, aligner):
-    table = find_matches(encode(precursors), encode(pieces), aligner)
+    table = PrecursorSearcher(encode(precursors), aligner).search(encode(pieces))
     return [(*list(row.values())[:-1], round(row["identity"], 3)) for row in table.to_pylist()]
 
 

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from mirscan.errors import InputError, UsageError
 from mirscan.models.metrics import auroc
-from mirscan.models.mirnass.classifier import classify, estimate_memory, score_new_rows
+from mirscan.models.mirnass.classifier import classify, estimate_memory
 from mirscan.models.mirnass.graph import build_graph
 from mirscan.models.mirnass.options import SCALINGS, MirnassOptions
 from mirscan.models.mirnass.spectrum import build_spectrum
@@ -128,18 +128,6 @@ def test_results_depend_on_the_seed_and_not_on_threads():
 
     assert (scores(1, seed=0) == scores(2, seed=0)).all()
     assert (scores(1, seed=0) != scores(1, seed=1)).any()
-
-
-def test_new_rows_are_scored_like_their_neighbours():
-    features, labels, _ = table()
-    fitted = features, labels, classify(features, labels, DEFAULTS).scores, DEFAULTS
-    new_features, _, truth = table(seed=1)
-    scores = score_new_rows(new_features, *fitted)
-    assert auroc(truth, scores) > 0.95
-    assert score_new_rows(new_features[7:8], *fitted) == pytest.approx(scores[7])
-    assert score_new_rows(features, *fitted) == pytest.approx(fitted[2])
-    with pytest.raises(InputError, match="5 features and the fitted rows 6"):
-        score_new_rows(new_features[:, :5], *fitted)
 
 
 def test_the_memory_estimate_follows_what_is_allocated():

@@ -6,14 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from mirscan.errors import InputError
 from mirscan.models.mirnass.chebyshev import PANEL, block_width
-from mirscan.models.mirnass.checks import check_features, check_labels
+from mirscan.models.mirnass.checks import check_labels
 from mirscan.models.mirnass.graph import Graph, build_graph
 from mirscan.models.mirnass.negatives import draw_negatives
-from mirscan.models.mirnass.neighbours import nearest, squared_distances
 from mirscan.models.mirnass.options import MirnassOptions
-from mirscan.models.mirnass.scaling import fit_scaling
 from mirscan.models.mirnass.solver import solve
 from mirscan.models.mirnass.spectrum import Spectrum, build_spectrum
 from mirscan.models.mirnass.threshold import best_threshold, rescale
@@ -67,32 +64,6 @@ def _estimate_positive_share(labels: np.ndarray) -> float:
     # The paper presumes as many hidden positives as known ones, which a small table cannot hold.
     hidden = min(float(positives), float(len(labels) - positives) / 2)
     return float(positives + hidden) / len(labels)
-
-
-def score_new_rows(
-    new_features: np.ndarray,
-    features: np.ndarray,
-    labels: np.ndarray,
-    scores: np.ndarray,
-    options: MirnassOptions,
-) -> np.ndarray:
-    """Average the `scores` of each new row's nearest fitted rows, by inverse squared distance.
-
-    `features`, `labels` and `options` are those that were given to `classify`. A copy of a
-    fitted row gets that row's score.
-    """
-    check_features(new_features)
-    if new_features.shape[1] != features.shape[1]:
-        raise InputError(
-            f"the new rows have {new_features.shape[1]} features and the fitted rows "
-            f"{features.shape[1]}; compute the same set for both"
-        )
-    with threadpool_limits(1):
-        scaling = fit_scaling(features, labels, options)
-        queries, points = scaling.apply(new_features), scaling.apply(features)
-        found = nearest(queries, points, options.neighbours_for(len(points)))
-    weights = 1 / (squared_distances(queries, points, found) + 1e-30)
-    return (weights * scores[found]).sum(axis=1) / weights.sum(axis=1)
 
 
 def estimate_memory(rows: int, columns: int, options: MirnassOptions) -> int:

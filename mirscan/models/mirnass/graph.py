@@ -32,7 +32,7 @@ def build_graph(features: np.ndarray, labels: np.ndarray, options: MirnassOption
         points = points[kept]
         signs = np.sign(np.bincount(nodes, weights=labels)).astype(np.int8)
         found = choose_neighbours(points, signs, options.neighbours_for(len(points)), options.seed)
-    return Graph(_weigh_edges(found, squared_distances(points, points, found)), nodes)
+    return Graph(_weigh_edges(found, squared_distances(points, found)), nodes)
 
 
 def _merge_repeats(points: np.ndarray, neighbours: int) -> tuple[np.ndarray, np.ndarray]:

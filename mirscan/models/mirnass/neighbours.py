@@ -42,11 +42,11 @@ def nearest(queries: np.ndarray, points: np.ndarray, count: int) -> np.ndarray:
     return found
 
 
-def squared_distances(queries: np.ndarray, points: np.ndarray, found: np.ndarray) -> np.ndarray:
+def squared_distances(points: np.ndarray, found: np.ndarray) -> np.ndarray:
     """From differences, since the products that rank neighbours lose the small distances."""
     squares = np.empty(found.shape)
-    for block in blocks(len(queries), TILE):
-        differences = points[found[block]] - queries[block, None]
+    for block in blocks(len(points), TILE):
+        differences = points[found[block]] - points[block, None]
         squares[block] = np.einsum("ijk,ijk->ij", differences, differences, dtype=np.float64)
     return squares
 

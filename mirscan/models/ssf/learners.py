@@ -1,6 +1,5 @@
 """Fitting an SVM, a random forest or boosted trees, and copying the result into plain arrays."""
 
-import json
 from collections.abc import Callable
 
 import numpy as np
@@ -9,11 +8,9 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
-from mirscan.models.ssf.predictors import Forest, Predictor, SupportVectors
+from mirscan.models.ssf.predictors import Predictor, SupportVectors
 from mirscan.models.ssf.recipes import Recipe
-from mirscan.models.xgem.learners import _join_trees
-from mirscan.models.xgem.predictors import LEAF, BoostedTrees
-from mirscan.sequence.alphabet import offsets_of
+from mirscan.models.trees import BoostedTrees, Forest
 
 
 def fit(recipe: Recipe, features: np.ndarray, truth: np.ndarray) -> Predictor:
@@ -48,17 +45,7 @@ def _fit_forest(
     forest = RandomForestClassifier(
         settings["trees"], min_samples_leaf=settings["leaf"], random_state=recipe.seed
     )
-    trees = [member.tree_ for member in forest.fit(features, truth, weights).estimators_]
-    feature, threshold, left, right, value = (
-        np.concatenate([getattr(tree, name) for tree in trees])
-        for name in ("feature", "threshold", "children_left", "children_right", "value")
-    )
-    sizes = np.array([tree.node_count for tree in trees])
-    roots = offsets_of(sizes)[:-1]
-    shift = np.where(left == LEAF, 0, np.repeat(roots, sizes))
-    # scikit-learn also sends a value that equals the threshold to the left.
-    threshold = np.nextafter(threshold, np.inf)
-    return Forest(roots, feature, threshold, left + shift, right + shift, value[:, 0, 1])
+    return Forest.from_scikit_learn(forest.fit(features, truth, weights).estimators_)
 
 
 def _fit_xgboost(
@@ -78,5 +65,4 @@ def _fit_xgboost(
         "nthread": 1,
     }
     data = xgboost.DMatrix(features, truth, weight=weights, nthread=1)
-    saved = json.loads(xgboost.train(parameters, data, settings["trees"]).save_raw("json"))
-    return _join_trees(saved["learner"]["gradient_booster"]["model"]["trees"])
+    return BoostedTrees.from_xgboost(xgboost.train(parameters, data, settings["trees"]))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
-from mirscan.models.xgem.predictors import BoostedTrees, Tree
+from mirscan.models.trees import BoostedTrees, Forest, Tree
 
 BOUNDARY = 0.5
 
@@ -27,13 +27,6 @@ class SupportVectors:
         count = len(self.weights)
         shapes = [array.shape for array in vars(self).values()]
         return shapes == [(count, width), (width,), (count,), (), ()]
-
-
-class Forest(Tree):
-    """Trees that vote."""
-
-    def scores(self, features: np.ndarray) -> np.ndarray:
-        return self.leaf_values(features).mean(axis=1)
 
 
 Predictor = SupportVectors | Tree

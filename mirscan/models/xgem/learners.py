@@ -1,6 +1,5 @@
 """Fitting CART, XGBoost or a logistic regression, and copying the result into plain arrays."""
 
-import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -9,8 +8,8 @@ import xgboost
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
-from mirscan.models.xgem.predictors import LEAF, BoostedTrees, Linear, Predictor, Tree
-from mirscan.sequence.alphabet import offsets_of
+from mirscan.models.trees import BoostedTrees, Tree
+from mirscan.models.xgem.predictors import Linear, Predictor
 
 Settings = Mapping[str, Any]
 
@@ -47,11 +46,7 @@ def fit_cart(
         max_features=min(settings["max_features"], features.shape[1]),
         random_state=0,
     )
-    tree = model.fit(features, truth, weights).tree_
-    # scikit-learn also sends a value that equals the threshold to the left.
-    threshold = np.nextafter(tree.threshold, np.inf)
-    children = tree.children_left, tree.children_right
-    return Tree(np.array([0]), tree.feature, threshold, *children, tree.value[:, 0, 1])
+    return Tree.from_scikit_learn([model.fit(features, truth, weights)])
 
 
 def fit_xgboost(
@@ -68,19 +63,4 @@ def fit_xgboost(
         "nthread": 1,
     }
     data = xgboost.DMatrix(features, truth, weight=weights, nthread=1)
-    saved = json.loads(xgboost.train(parameters, data, settings["trees"]).save_raw("json"))
-    return _join_trees(saved["learner"]["gradient_booster"]["model"]["trees"])
-
-
-def _join_trees(trees: list[dict[str, list]]) -> BoostedTrees:
-    feature, conditions, left, right = (
-        np.array([number for tree in trees for number in tree[key]])
-        for key in ("split_indices", "split_conditions", "left_children", "right_children")
-    )
-    sizes = np.array([len(tree["left_children"]) for tree in trees])
-    roots, is_leaf = offsets_of(sizes)[:-1], left == LEAF
-    shift = np.where(is_leaf, 0, np.repeat(roots, sizes))
-    # XGBoost compares in single precision, and keeps a leaf's value in place of its threshold.
-    threshold = np.where(is_leaf, 0, conditions.astype(np.float32))
-    value = np.where(is_leaf, conditions, 0)
-    return BoostedTrees(roots, feature, threshold, left + shift, right + shift, value)
+    return BoostedTrees.from_xgboost(xgboost.train(parameters, data, settings["trees"]))
