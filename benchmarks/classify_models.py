@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from classify_data import paper_features
 
-from mirscan.models.ssf.description import as_matrix
+from mirscan.features.sets import as_matrix
 from mirscan.models.ssf.learners import fit
 from mirscan.models.ssf.model import SHIPPED, Model, save
 from mirscan.models.ssf.recipes import METHODS

@@ -12,7 +12,7 @@ import pyarrow as pa
 from classify_data import paper_features
 from classify_models import PAPER_MIXTURE, PAPER_WEIGHT
 
-from mirscan.models.ssf.description import as_matrix
+from mirscan.features.sets import as_matrix
 from mirscan.models.ssf.examples import POSITIVE, gather_examples, is_positive
 from mirscan.models.ssf.ranking import rank_features
 from mirscan.models.ssf.recipes import METHODS, Recipe

@@ -14,7 +14,7 @@ from pyarrow import csv
 from mirscan.features.batch import Batch
 from mirscan.features.sets import compute_features
 from mirscan.folding.energies import loop_energies
-from mirscan.folding.loops import loops_as_energies, loops_as_weights, tabulated_by_words
+from mirscan.folding.partition.loops import loops_as_energies, loops_as_weights, tabulated_by_words
 from mirscan.sequence.fasta import read_sequences
 
 # These come from other programs than HuntMi's structures do, so they are compared by correlation.

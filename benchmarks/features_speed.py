@@ -14,7 +14,7 @@ import RNA
 
 from mirscan.features.batch import Batch
 from mirscan.features.sets import compute_features
-from mirscan.folding.ensemble import ensembles
+from mirscan.folding.partition.ensemble import ensembles
 from mirscan.sequence.fasta import read_records, read_sequences
 from mirscan.sequence.shuffle import shuffles
 

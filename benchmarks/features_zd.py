@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from mirscan.arrays import ratio
 from mirscan.features.batch import Batch
-from mirscan.features.counting import ratio
 from mirscan.features.diversity import SHUFFLES, diversity_z_scores, sampled_moments
 from mirscan.sequence.fasta import read_records
 

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from mirscan.mirnass_options import MirnassOptions
 from mirscan.models import metrics
 from mirscan.models.mirnass.classifier import classify
 from mirscan.models.mirnass.graph import build_graph
-from mirscan.models.mirnass.options import MirnassOptions
 
 MODES = {"pn": "both classes", "p": "positives only"}
 MEASURES = ("auroc", "auprc", "gmean", "f1")

@@ -18,9 +18,9 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 from scipy.stats import spearmanr
 from threadpoolctl import threadpool_limits
 
+from mirscan.mirnass_options import MirnassOptions
 from mirscan.models.mirnass.classifier import classify
 from mirscan.models.mirnass.graph import Graph, build_graph
-from mirscan.models.mirnass.options import MirnassOptions
 from mirscan.models.mirnass.spectrum import (
     Spectrum,
     build_spectrum,

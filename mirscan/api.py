@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from mirscan.features.batch import Batch
 from mirscan.features.parameters import Value
-from mirscan.folding.engines import load_engine
 from mirscan.homology.known import Known
 from mirscan.results.schema import Prediction
-from mirscan.sequence.alphabet import Strings, decode, encode, to_text
+from mirscan.sequence.alphabet import Strings
 from mirscan.settings import EXPERIMENTS, PredictSettings, ScanSettings, check_choice
 from mirscan.stages import extract as extract_stage
 from mirscan.stages import features as features_stage
@@ -37,11 +37,8 @@ DEFAULT_SCAN = ScanSettings()
 def fold(sequences: Strings, temperature: float = 37.0) -> pa.Table:
     """`sequence` as RNA, with RNAfold's `structure` and its `mfe` in kcal/mol."""
     ScanSettings(temperature=temperature)
-    codes = encode([sequences] if isinstance(sequences, str) else sequences)
-    structures, energies = load_engine("vector", temperature).fold(codes)
-    return pa.table(
-        {"sequence": decode(codes), "structure": to_text(structures), "mfe": energies / 100}
-    )
+    given = [sequences] if isinstance(sequences, str) else sequences
+    return Batch.from_sequences(given, temperature).table
 
 
 def extract(

@@ -1,4 +1,4 @@
-"""Hidden names for unfinished files, and clearing away those that killed jobs left behind."""
+"""Writing files that are whole or absent, and clearing away the drafts of killed jobs."""
 
 import os
 import re
@@ -31,6 +31,16 @@ def drafted(path: Path) -> Iterator[Path]:
         raise
     finally:
         _remove(draft)
+
+
+@contextmanager
+def published(path: Path) -> Iterator[Path]:
+    """Yield a hidden draft that replaces `path` once the block has succeeded."""
+    with drafted(path) as draft:
+        yield draft
+        with draft.open("rb") as handle:
+            os.fsync(handle.fileno())
+        draft.replace(path)
 
 
 def clear_abandoned(folder: Path) -> None:

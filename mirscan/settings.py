@@ -7,7 +7,7 @@ from typing import Literal
 
 from mirscan.errors import UsageError
 from mirscan.limits import LARGEST_WINDOW, LONGEST_LIST
-from mirscan.models.mirnass.options import MirnassOptions
+from mirscan.mirnass_options import MirnassOptions
 
 RULES = ("nested", "paper")
 METHODS = ("trees", "mirnass")

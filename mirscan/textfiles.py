@@ -1,7 +1,6 @@
-"""Opening the user's text files, and writing files that are either whole or absent."""
+"""Opening the user's text files."""
 
 import io
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,7 +9,6 @@ from typing import Any, TextIO
 
 from xopen import xopen
 
-from mirscan.drafts import drafted
 from mirscan.errors import InputError
 
 BGZIP_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
@@ -76,13 +74,3 @@ class _WholeBgzip(io.RawIOBase):
         if is_bgzip and not count and self._tail != BGZIP_END:
             raise EOFError
         return count
-
-
-@contextmanager
-def published(path: Path) -> Iterator[Path]:
-    """Yield a hidden draft that replaces `path` once the block has succeeded."""
-    with drafted(path) as draft:
-        yield draft
-        with draft.open("rb") as handle:
-            os.fsync(handle.fileno())
-        draft.replace(path)

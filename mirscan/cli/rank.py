@@ -8,7 +8,7 @@ import click
 
 from mirscan.cli import options
 from mirscan.cli.options import INPUT_FILE, combined, setting
-from mirscan.models.mirnass.options import OBJECTIVES, SCALINGS, MirnassOptions
+from mirscan.mirnass_options import OBJECTIVES, SCALINGS, MirnassOptions
 from mirscan.settings import CLADES, EXPERIMENTS, METHODS, PredictSettings, ScanSettings
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from mirscan.errors import InputError
 from mirscan.evidence.formats import GFF, Layout, read_features
 from mirscan.evidence.kinds import KINDS, kinds_of
-from mirscan.evidence.records import ABSENT, record_numbers, rows_of
+from mirscan.evidence.records import ABSENT, record_numbers, record_rows
 from mirscan.limits import LONGEST_RECORD
 from mirscan.sequence.intervals import spans_of
 
@@ -64,7 +64,7 @@ def excluded(regions: pa.Table, hairpins: pa.Table) -> np.ndarray:
     """Whether each hairpin shares a base with a region, on either strand."""
     names = regions["chrom"].unique()
     covered, spans = (
-        spans_of(table, rows_of(table["chrom"], names) * LONGEST_RECORD)
+        spans_of(table, record_rows(table["chrom"], names) * LONGEST_RECORD)
         for table in (regions, hairpins)
     )
     covered = covered[np.argsort(covered[:, 0])]

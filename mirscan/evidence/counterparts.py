@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mirscan.hairpins.stems import first_of_each
+from mirscan.arrays import first_of_each
 from mirscan.homology.builtin import WORD, WordProposer
 from mirscan.homology.rule import Proposals
-from mirscan.homology.words import NO_WORD, both_strands, words_of
 from mirscan.sequence.alphabet import CODE_OF_ASCII, COMPLEMENT, N, Ragged, gather, offsets_of
 from mirscan.sequence.fasta import read_records
+from mirscan.sequence.words import NO_WORD, both_strands, words_of
 
 CHUNK = 500_000
 SLACK = 40  # bases kept on each side of a place, for insertions

@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numba import njit
 
+from mirscan.arrays import first_of_each
 from mirscan.evidence.bams import LENGTH_BITS, READ_LENGTHS
 from mirscan.evidence.libraries import Libraries, summed
-from mirscan.evidence.records import rows_of
-from mirscan.hairpins.stems import first_of_each
+from mirscan.evidence.records import record_rows
 from mirscan.sequence.alphabet import from_text
 from mirscan.sequence.intervals import spans_of
 from mirscan.sequence.structure import UNPAIRED, pair_table
@@ -32,7 +32,7 @@ class Piles(NamedTuple):
     exact: np.ndarray  # copies of it, by hairpin, arm and library
 
 
-class Duplexes(NamedTuple):
+class ReadDuplexes(NamedTuple):
     """The dominant reads in the hairpin's structure."""
 
     paired: np.ndarray  # each arm's bases that pair, with any base
@@ -45,7 +45,7 @@ class Duplexes(NamedTuple):
 def pile_up(libraries: Libraries, hairpins: pa.Table) -> Piles:
     """A read belongs to a hairpin if its middle lies inside."""
     count = len(hairpins)
-    spans = spans_of(hairpins, libraries.origins[rows_of(hairpins["chrom"], libraries.names)])
+    spans = spans_of(hairpins, libraries.origins[record_rows(hairpins["chrom"], libraries.names)])
     minus = pc.equal(hairpins["strand"], "-").to_numpy()
     sizes = spans[:, 1] - spans[:, 0]
     loop = hairpins["loop"].to_numpy() - hairpins["start"].to_numpy()
@@ -97,10 +97,10 @@ def _dominant(
     return starts, lengths
 
 
-def pair_up(hairpins: pa.Table, piles: Piles) -> Duplexes:
+def pair_up(hairpins: pa.Table, piles: Piles) -> ReadDuplexes:
     brackets, offsets = from_text(hairpins["structure"])
     measures = _measure(pair_table(brackets, offsets), offsets, piles.start, piles.length)
-    return Duplexes(measures[:, :2], measures[:, 2:4], *measures[:, 4:].T)
+    return ReadDuplexes(measures[:, :2], measures[:, 2:4], *measures[:, 4:].T)
 
 
 @njit(cache=True)

@@ -4,9 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mirscan.arrays import ratio
 from mirscan.evidence.bams import check_libraries
 from mirscan.evidence.libraries import Libraries, Tallies
-from mirscan.evidence.piles import Duplexes, Piles, pair_up, pile_up
+from mirscan.evidence.piles import Piles, ReadDuplexes, pair_up, pile_up
 
 __all__ = ["Libraries", "check_libraries", "read_evidence", "read_stacks"]
 
@@ -93,7 +94,7 @@ def _arm_columns(hairpins: pa.Table, piles: Piles) -> dict[str, pa.Array]:
 
 def _support(
     piles: Piles,
-    duplexes: Duplexes,
+    duplexes: ReadDuplexes,
     mature: tuple[np.ndarray, np.ndarray],
     length_weights: dict[int, float],
 ) -> np.ndarray:
@@ -109,15 +110,15 @@ def _support(
     in_duplex = np.maximum(piles.same_start, piles.variants).sum(axis=1)
     trust = (
         _ramp(np.log1p(piles.same_start[mature]), np.log1p(2), np.log1p(50))
-        * _ramp(_share(in_duplex, piles.total), 0.4, 0.75)
+        * _ramp(ratio(in_duplex, piles.total), 0.4, 0.75)
         * _ramp(_precision(piles), 0.35, 0.7)
-        * _ramp(_share(duplexes.paired[mature], length), 0.4, LEAST_PAIRED)
+        * _ramp(ratio(duplexes.paired[mature], length), 0.4, LEAST_PAIRED)
         * sum(weight * (length == size) for size, weight in length_weights.items())
     )
     return points * trust
 
 
-def _meets_animal_criteria(hairpins: pa.Table, piles: Piles, duplexes: Duplexes) -> np.ndarray:
+def _meets_animal_criteria(hairpins: pa.Table, piles: Piles, duplexes: ReadDuplexes) -> np.ndarray:
     """miRBase's for a high-confidence entry."""
     fewer = piles.on_arm.min(axis=1)
     return (
@@ -128,7 +129,7 @@ def _meets_animal_criteria(hairpins: pa.Table, piles: Piles, duplexes: Duplexes)
     )
 
 
-def _meets_plant_criteria(hairpins: pa.Table, piles: Piles, duplexes: Duplexes) -> np.ndarray:
+def _meets_plant_criteria(hairpins: pa.Table, piles: Piles, duplexes: ReadDuplexes) -> np.ndarray:
     """Axtell and Meyers's of 2018, as miRScore states them."""
     confirmed = (piles.exact > 0).all(axis=1) & (piles.exact.sum(axis=1) >= 10)
     return (
@@ -142,7 +143,7 @@ def _meets_plant_criteria(hairpins: pa.Table, piles: Piles, duplexes: Duplexes) 
     )
 
 
-def _has_star(piles: Piles, duplexes: Duplexes, overhangs: tuple[int, int]) -> np.ndarray:
+def _has_star(piles: Piles, duplexes: ReadDuplexes, overhangs: tuple[int, int]) -> np.ndarray:
     fitting = _between(piles.length, ARM_LENGTHS) & _between(duplexes.overhangs, overhangs)
     return fitting.all(axis=1) & (duplexes.pairs >= LEAST_PAIRED * piles.length.mean(axis=1))
 
@@ -152,7 +153,7 @@ def _is_precise(piles: Piles) -> np.ndarray:
 
 
 def _precision(piles: Piles) -> np.ndarray:
-    return _share(piles.same_start.sum(axis=1), piles.on_arm.sum(axis=1))
+    return ratio(piles.same_start.sum(axis=1), piles.on_arm.sum(axis=1))
 
 
 def _sizes(hairpins: pa.Table) -> np.ndarray:
@@ -161,10 +162,6 @@ def _sizes(hairpins: pa.Table) -> np.ndarray:
 
 def _between(values: np.ndarray, limits: tuple[int, int]) -> np.ndarray:
     return (values >= limits[0]) & (values <= limits[1])
-
-
-def _share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)
 
 
 def _ramp(values: np.ndarray, none: float, full: float) -> np.ndarray:

@@ -16,7 +16,7 @@ PREFIX = re.compile(r"^(chromosome_?|chr)", re.IGNORECASE)
 
 def record_numbers(path: Path, names: Sequence[str], records: pa.Table) -> np.ndarray:
     """The row in `records` of each of a file's distinct names, or ABSENT."""
-    numbers = rows_of(pa.array(names, pa.string()), records["name"])
+    numbers = record_rows(pa.array(names, pa.string()), records["name"])
     strangers = [name for name, number in zip(names, numbers, strict=True) if number == ABSENT]
     if not strangers:
         return numbers
@@ -32,7 +32,9 @@ def record_numbers(path: Path, names: Sequence[str], records: pa.Table) -> np.nd
     )
 
 
-def rows_of(wanted: pa.Array | pa.ChunkedArray, names: pa.Array | pa.ChunkedArray) -> np.ndarray:
+def record_rows(
+    wanted: pa.Array | pa.ChunkedArray, names: pa.Array | pa.ChunkedArray
+) -> np.ndarray:
     """Where each wanted name stands among `names`, or ABSENT."""
     rows = pc.index_in(wanted.cast(pa.string()), names.cast(pa.string()))
     return rows.fill_null(ABSENT).to_numpy().astype(np.int64)

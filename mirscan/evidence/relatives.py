@@ -10,9 +10,9 @@ import pyarrow as pa
 from mirscan.evidence.alignment import UNALIGNED, align_rows
 from mirscan.evidence.counterparts import MOST_COPIES, find_counterparts
 from mirscan.folding.engines import VectorEngine
-from mirscan.homology.words import row_of_letters
 from mirscan.sequence.alphabet import N, Ragged, encode, from_text
 from mirscan.sequence.structure import UNPAIRED, pair_table
+from mirscan.sequence.words import row_of_letters
 
 LEAST_IDENTICAL = 30  # bases; a shorter likeness arises by chance
 MOST_CHANGES = (1, 4)  # in the better-kept arm, and in the other

@@ -6,8 +6,9 @@ the middle of the loop, averaged over the arms. Bands of height are described on
 
 import numpy as np
 
+from mirscan.arrays import ratio
 from mirscan.features.batch import Batch
-from mirscan.features.counting import Columns, named, ratio
+from mirscan.features.counting import Columns, named
 from mirscan.features.shape import PAIR_CLASS
 from mirscan.features.words import word_names
 from mirscan.folding.evaluate import interior_energy

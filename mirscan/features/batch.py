@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
+from mirscan.arrays import ratio
 from mirscan.features import shape
-from mirscan.features.counting import ratio
-from mirscan.features.tree import Trees, describe_trees
+from mirscan.features.tree import StemTrees, describe_trees
 from mirscan.features.words import word_counts
 from mirscan.folding.engines import load_engine
-from mirscan.folding.ensemble import Ensembles, ensembles
+from mirscan.folding.partition.ensemble import Ensembles, ensembles
 from mirscan.hairpins.stems import Stems, main_stems
 from mirscan.sequence.alphabet import N, Ragged, Strings, decode, encode, from_text, to_text
 from mirscan.sequence.structure import UNPAIRED, pair_table
@@ -115,7 +115,7 @@ class Batch:
         return shape.find_helices(self.partners, self.positions, self.offsets)
 
     @cached_property
-    def trees(self) -> Trees:
+    def trees(self) -> StemTrees:
         return describe_trees(self.helices, len(self))
 
     @cached_property

@@ -3,8 +3,9 @@
 import numpy as np
 from numba import njit
 
-from mirscan.features.words import word_codes, word_names
+from mirscan.features.words import word_names
 from mirscan.sequence.alphabet import Ragged
+from mirscan.sequence.words import words_of
 
 DUST_WINDOW = 64
 DUST_THRESHOLD = 2.5
@@ -13,12 +14,12 @@ STOP_CODONS = tuple(word_names(3).index(codon) for codon in ("UAA", "UAG", "UGA"
 
 def dust_masked(sequences: Ragged) -> np.ndarray:
     """The number of bases that symmetric DUST masks in each row."""
-    return _dust(word_codes(sequences, 3), sequences.offsets)
+    return _dust(words_of(sequences, 3), sequences.offsets)
 
 
 def longest_frames(sequences: Ragged) -> np.ndarray:
     """Each row's longest forward run of codons, up to and including the one that stops it."""
-    return _longest_frames(word_codes(sequences, 3), sequences.offsets)
+    return _longest_frames(words_of(sequences, 3), sequences.offsets)
 
 
 @njit(cache=True, error_model="numpy")

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mirscan.arrays import ratio
 from mirscan.features.complexity import STOP_CODONS
-from mirscan.features.counting import Columns, ratio
-from mirscan.features.words import word_codes
+from mirscan.features.counting import Columns
 from mirscan.sequence.alphabet import (
     COMPLEMENT,
     LETTER_COUNT,
@@ -20,6 +20,7 @@ from mirscan.sequence.alphabet import (
     reverse_complement,
 )
 from mirscan.sequence.packing import is_masked, letters_of, levels_of
+from mirscan.sequence.words import words_of
 
 PREFIX = "context_"
 REACH = 10_000  # no feature looks further than this from a hairpin
@@ -116,7 +117,7 @@ def _upstream_pyrimidines(letters: np.ndarray, places: Places) -> np.ndarray:
 
 def _open_frames(letters: np.ndarray, middles: np.ndarray) -> np.ndarray:
     """The longest run without a stop codon that passes each position, in tens of bases."""
-    codons = word_codes(Ragged(letters, np.array([0, len(letters)])), 3)
+    codons = words_of(Ragged(letters, np.array([0, len(letters)])), 3)
     stops = np.flatnonzero(np.isin(codons, STOP_CODONS) | (codons < 0))
     longest = np.zeros(len(middles), np.int64)
     for frame in range(3):

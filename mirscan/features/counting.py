@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from numba import njit
 
+from mirscan.arrays import ratio
+
 Columns = dict[str, np.ndarray]
 
 UNCOUNTED = -1
@@ -12,11 +14,6 @@ UNCOUNTED = -1
 
 def named(names: Iterable[str], matrix: np.ndarray) -> Columns:
     return dict(zip(names, matrix.T, strict=True))
-
-
-def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
-    """The quotient, or 0 where the denominator is not positive."""
-    return np.where(denominator > 0, numerator, 0) / np.where(denominator > 0, denominator, 1)
 
 
 def shares(counts: np.ndarray) -> np.ndarray:

@@ -8,11 +8,12 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
+from mirscan.arrays import ratio
 from mirscan.features.batch import Batch
-from mirscan.features.counting import ratio, shares
+from mirscan.features.counting import shares
 from mirscan.features.words import word_counts
 from mirscan.folding.engines import load_engine
-from mirscan.folding.ensemble import ensembles
+from mirscan.folding.partition.ensemble import ensembles
 from mirscan.sequence.alphabet import Ragged
 from mirscan.sequence.shuffle import shuffles_of_row
 

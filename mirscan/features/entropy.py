@@ -5,7 +5,7 @@ from numba import njit
 
 from mirscan.features.batch import Batch
 from mirscan.folding.energies import LARGEST_LOOP, NO_NEIGHBOUR, SMALLEST_HAIRPIN
-from mirscan.folding.loops import (
+from mirscan.folding.partition.loops import (
     TABULATED_SHAPES,
     Loops,
     facing,

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from mirscan.arrays import ratio
 from mirscan.features.batch import Batch
 from mirscan.features.complexity import dust_masked, longest_frames
-from mirscan.features.counting import UNCOUNTED, Columns, named, ratio, shares, tally
+from mirscan.features.counting import UNCOUNTED, Columns, named, shares, tally
 from mirscan.features.diversity import diversity_z_scores
 from mirscan.features.entropy import folding_entropies
 from mirscan.features.shape import PAIR_NAMES

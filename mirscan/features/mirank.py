@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from mirscan.arrays import ratio
 from mirscan.features.batch import Batch
-from mirscan.features.counting import UNCOUNTED, Columns, ratio, tally
+from mirscan.features.counting import UNCOUNTED, Columns, tally
 from mirscan.features.triplets import xue_triplets
 
 

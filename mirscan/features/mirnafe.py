@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from mirscan.arrays import ratio
 from mirscan.features.batch import Batch
-from mirscan.features.counting import Columns, named, ratio, shares
+from mirscan.features.counting import Columns, named, shares
 from mirscan.features.huntmi import energy_per_loop
 from mirscan.features.shape import PAIR_NAMES
 from mirscan.features.triplets import arm_triplets
 from mirscan.features.words import word_frequencies, word_names
-from mirscan.folding.loops import thermal_energy
+from mirscan.folding.partition.loops import thermal_energy
 
 FEWEST_STEM_PAIRS = 4
 

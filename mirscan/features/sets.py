@@ -24,37 +24,21 @@ MOST_EXACT_ZD = 2_000
 
 @dataclass(frozen=True)
 class FeatureSet:
-    summary: str
     compute: Callable[..., Columns]  # takes a Batch, and each parameter by keyword
     parameters: Mapping[str, Number | Choice] = field(default_factory=dict)
 
 
 FEATURE_SETS = {
-    "anchored": FeatureSet("the default: bands of the stem, measured from the loop", anchored),
-    "fs1": FeatureSet(
-        "HuntMi's 28 features", fs1, {"zd": Choice("estimate", ("estimate", "exact"))}
-    ),
-    "fs2": FeatureSet("miRNAfe's 79 features", fs2),
-    "mirank": FeatureSet("miRank's 36 features", mirank),
-    "ssf": FeatureSet(
-        "iMiRNA-SSF's 98 features",
-        ssf,
-        {"shuffles": Number(999, 1, 9_999), "seed": Number(0, 0, 2**32 - 1)},
-    ),
-    "kmer": FeatureSet("XGEM's word frequencies", xgem.kmer, {"k": Number(5, 1, 6)}),
-    "mismatch": FeatureSet(
-        "XGEM's word counts with mismatches",
-        xgem.mismatch,
-        {"k": Number(2, 1, 6), "mismatches": Number(1, 0, 5)},
-    ),
-    "subsequence": FeatureSet(
-        "XGEM's word counts with gaps",
-        xgem.subsequence,
-        {"k": Number(2, 1, 6), "decay": Number(0.9, 0, 1)},
-    ),
-    "triplet": FeatureSet("XGEM's 32 triplet elements", whole_triplets),
+    "anchored": FeatureSet(anchored),
+    "fs1": FeatureSet(fs1, {"zd": Choice("estimate", ("estimate", "exact"))}),
+    "fs2": FeatureSet(fs2),
+    "mirank": FeatureSet(mirank),
+    "ssf": FeatureSet(ssf, {"shuffles": Number(999, 1, 9_999), "seed": Number(0, 0, 2**32 - 1)}),
+    "kmer": FeatureSet(xgem.kmer, {"k": Number(5, 1, 6)}),
+    "mismatch": FeatureSet(xgem.mismatch, {"k": Number(2, 1, 6), "mismatches": Number(1, 0, 5)}),
+    "subsequence": FeatureSet(xgem.subsequence, {"k": Number(2, 1, 6), "decay": Number(0.9, 0, 1)}),
+    "triplet": FeatureSet(whole_triplets),
     "psedsspc": FeatureSet(
-        "XGEM's pairs of structure states",
         xgem.psedsspc,
         {"distance": Number(5, 0, 10), "lags": Number(5, 1, 20), "weight": Number(0.5, 0, 1)},
     ),

@@ -3,15 +3,15 @@
 import numpy as np
 import pyarrow as pa
 
-from mirscan.features.counting import ratio
+from mirscan.arrays import ratio
 from mirscan.features.sites import BULGED, POSITIONS, WOBBLED, Sites
 from mirscan.features.words import word_counts
 from mirscan.folding.engines import load_engine
-from mirscan.folding.ensemble import ensembles
+from mirscan.folding.partition.ensemble import ensembles
 from mirscan.hairpins.embed import MARGIN
-from mirscan.homology.words import NO_WORD, row_of_letters, words_of
 from mirscan.sequence.alphabet import Ragged, encode, gather
 from mirscan.sequence.shuffle import shuffles
+from mirscan.sequence.words import NO_WORD, row_of_letters, words_of
 
 # Ranges of a site's state tokens: the lower stem, the duplex and the upper stem, on each arm.
 STATE_RANGES = (

@@ -8,12 +8,12 @@ from numba import njit
 from mirscan.features.shape import Helices
 
 
-class Trees(NamedTuple):
+class StemTrees(NamedTuple):
     stems: np.ndarray
     connectivity: np.ndarray  # the Laplacian's second-smallest eigenvalue
 
 
-def describe_trees(helices: Helices, row_count: int) -> Trees:
+def describe_trees(helices: Helices, row_count: int) -> StemTrees:
     """Lone pairs count as unpaired, and a stem runs on through gaps of one base a strand."""
     row, start, end, pairs = (column[helices.pairs > 1] for column in helices)
     gap_5p = start[1:] - (start + pairs)[:-1]
@@ -21,7 +21,7 @@ def describe_trees(helices: Helices, row_count: int) -> Trees:
     begins = np.ones(len(row), bool)
     begins[1:] = (row[1:] != row[:-1]) | (gap_5p > 1) | (gap_3p > 1) | (gap_3p < 0)
     stems = np.bincount(row[begins], minlength=row_count)
-    return Trees(stems, _connectivity(stems, end[begins]))
+    return StemTrees(stems, _connectivity(stems, end[begins]))
 
 
 def _connectivity(stems: np.ndarray, ends: np.ndarray) -> np.ndarray:

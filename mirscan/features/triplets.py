@@ -7,8 +7,9 @@ from itertools import product
 
 import numpy as np
 
+from mirscan.arrays import ratio
 from mirscan.features.batch import Batch
-from mirscan.features.counting import UNCOUNTED, Columns, named, ratio, shares, shifted, tally
+from mirscan.features.counting import UNCOUNTED, Columns, named, shares, shifted, tally
 from mirscan.sequence.alphabet import LETTERS, A, N
 
 PATTERNS = ["".join(states) for states in product(".(", repeat=3)]

@@ -5,8 +5,10 @@ from itertools import product
 import numpy as np
 from numba import njit
 
-from mirscan.features.counting import UNCOUNTED, ratio, shifted, tally
+from mirscan.arrays import ratio
+from mirscan.features.counting import tally
 from mirscan.sequence.alphabet import A, N, Ragged
+from mirscan.sequence.words import words_of
 
 BASES = "ACGU"
 
@@ -15,20 +17,8 @@ def word_names(k: int, prefix: str = "") -> list[str]:
     return [prefix + "".join(letters) for letters in product(BASES, repeat=k)]
 
 
-def word_codes(sequences: Ragged, k: int) -> np.ndarray:
-    """The alphabetical rank of the word that starts at each position, or UNCOUNTED. k <= 7."""
-    codes = np.zeros(len(sequences.values), np.int16)
-    broken = np.zeros(len(codes), bool)
-    for step in range(k):
-        letters = shifted(*sequences, step, N)
-        codes = 4 * codes + letters - A
-        broken |= letters == N
-    codes[broken] = UNCOUNTED
-    return codes
-
-
 def word_counts(sequences: Ragged, k: int) -> np.ndarray:
-    return tally(word_codes(sequences, k), sequences.offsets, 4**k)
+    return tally(words_of(sequences, k), sequences.offsets, 4**k)
 
 
 def word_frequencies(sequences: Ragged, k: int) -> np.ndarray:

@@ -4,9 +4,10 @@ from itertools import product
 
 import numpy as np
 
+from mirscan.arrays import ratio
 from mirscan.features import words
 from mirscan.features.batch import Batch
-from mirscan.features.counting import UNCOUNTED, Columns, named, ratio, shifted, tally
+from mirscan.features.counting import UNCOUNTED, Columns, named, shifted, tally
 from mirscan.sequence.alphabet import LETTER_COUNT, LETTERS
 
 # A base, followed by its partner if it has one.

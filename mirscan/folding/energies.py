@@ -16,6 +16,7 @@ import RNA
 from mirscan.limits import LONGEST_FOLD
 from mirscan.sequence.alphabet import LETTER_COUNT, N
 
+LARGEST_SPECIAL_HAIRPIN = 6
 LARGEST_LOOP = 30
 SMALLEST_HAIRPIN = 3
 PAIR_TYPES = 7

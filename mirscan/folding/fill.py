@@ -6,7 +6,7 @@ Given the 3' end j, every pair (i, j) depends only on earlier columns, so rows a
 
 import numpy as np
 
-from mirscan.folding.energies import SMALL_SHAPES, SMALLEST_HAIRPIN
+from mirscan.folding.energies import LARGEST_SPECIAL_HAIRPIN, SMALL_SHAPES, SMALLEST_HAIRPIN
 from mirscan.folding.large_loops import (
     close_long_loops,
     close_short_loops,
@@ -19,7 +19,6 @@ from mirscan.folding.model import (
     CLOSING,
     FORWARDS,
     HAIRPIN,
-    LARGEST_SPECIAL_HAIRPIN,
     LONGEST_WORD,
     SHORTEST_SPAN,
     Model,
@@ -45,8 +44,6 @@ from mirscan.folding.vectors import (
 @inlined
 def fill(codes: np.ndarray, model: Model, tables: Tables) -> bool:
     """Fill the tables for one sequence. Returns False if its energies outgrow the lanes."""
-    # Infinity plus any energy above this floor is still worse than every hairpin loop.
-    floor = tables.step_mask[0] // 12 * 11
     lay_out_profiles(codes, model, tables)
     _clear(len(codes), tables)
     for j in range(len(codes)):
@@ -59,7 +56,7 @@ def fill(codes: np.ndarray, model: Model, tables: Tables) -> bool:
         record_inner_pairs(j, end, model, tables)
         _extend_multiloops(j, end, tables)
         _seal_column(j, end, tables)
-        if tables.branches[j, 0] < floor:
+        if tables.branches[j, 0] < model.lowest_safe:
             return False
     return True
 
@@ -112,6 +109,7 @@ def _best_other_loop(row: int, j: int, tables: Tables) -> Lanes:
         if five_gap + three_gap <= largest_loop(row, j):
             inner = load(tables.paired, (j - 1 - three_gap, row + 1 + five_gap))
             best = minimum(best, inner + profile(tables, term, row, j))
+    # Until `_extend_multiloops` has run, `forks` is still column j - 1.
     return minimum(best, load(tables.forks, (row + 1,)) + profile(tables, CLOSING, row, j))
 
 
@@ -119,7 +117,8 @@ def _best_other_loop(row: int, j: int, tables: Tables) -> Lanes:
 def _extend_multiloops(j: int, end: int, tables: Tables) -> None:
     """Unpaired bases are free, so column j is column j - 1 improved by the stems that end at j.
 
-    A stem (k, j) can improve a row i < k only if it improves row k itself, and few do.
+    A stem (k, j) can improve a row i < k only if it improves row k itself, and few do: otherwise
+    row k's best could stand in for that stem, behind whatever lies in i..k - 1, at no more cost.
     """
     count = 0
     best_stem = infinite(tables.forks)

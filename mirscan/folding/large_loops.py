@@ -24,6 +24,8 @@ from mirscan.folding.vectors import (
     store,
 )
 
+SMALLEST_GENERIC = 6  # 2x2 is a small shape, and 2x3 a kind of its own
+
 
 @inlined
 def close_short_loops(best: Lanes, row: int, j: int, model: Model, tables: Tables) -> None:
@@ -141,7 +143,7 @@ def _short_generic_and_bound(row: int, j: int, model: Model, tables: Tables) -> 
     """
     short = nearly_long = infinite(tables.paired)
     for narrow in range(2, (LONG[GENERIC] + 1) // 2):
-        for wide in range(max(narrow, 6 - narrow), LONG[GENERIC] - narrow):
+        for wide in range(max(narrow, SMALLEST_GENERIC - narrow), LONG[GENERIC] - narrow):
             inner = _either_way(GENERIC, narrow, wide, row, j, model, tables)
             if narrow + wide + 2 >= LONG[GENERIC]:
                 nearly_long = minimum(nearly_long, inner)

@@ -32,7 +32,6 @@ HAIRPIN, CLOSING, BRANCH, EXTERIOR, TERMS = range(INNER + KINDS, INNER + KINDS +
 # A word is read forwards or backwards from its position, and is at most this long.
 FORWARDS, BACKWARDS = range(2)
 LONGEST_WORD = 4
-LARGEST_SPECIAL_HAIRPIN = 6
 WORDS = LETTER_COUNT**LONGEST_WORD
 SHORTEST_SPAN = SMALLEST_HAIRPIN + 1  # of j - i
 
@@ -58,6 +57,7 @@ class Model(NamedTuple):
     special_loops: np.ndarray  # a hash table of `special_key`s
     special_energies: np.ndarray
     exterior_stem: np.ndarray
+    lowest_safe: int  # infinity plus any higher energy is still worse than every hairpin loop
 
 
 class _Term(NamedTuple):
@@ -89,6 +89,7 @@ def build_model(temperature: float, lane: type) -> Model:
         special_loops=special_loops,
         special_energies=special_energies,
         exterior_stem=loops.exterior_stem,
+        lowest_safe=-INFINITY[lane] // 12 * 11,
     )
 
 

@@ -10,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mirscan.arrays import first_of_each
 from mirscan.folding.engines import load_engine
 from mirscan.hairpins.scan import find_hairpins
-from mirscan.hairpins.stems import first_of_each, main_stems
+from mirscan.hairpins.stems import main_stems
 from mirscan.sequence.alphabet import Strings, decode, encode, from_text, gather
 from mirscan.sequence.intervals import shared_length, spans_of
 from mirscan.sequence.structure import pair_table

@@ -3,9 +3,10 @@
 import numpy as np
 import pyarrow as pa
 
+from mirscan.arrays import first_of_each
 from mirscan.folding.engines import Engine, Folder, Folds, whole
 from mirscan.hairpins.bridges import bridge_windows
-from mirscan.hairpins.stems import Stems, find_stems, first_of_each, main_stems
+from mirscan.hairpins.stems import Stems, find_stems, main_stems
 from mirscan.hairpins.views import count_views
 from mirscan.sequence.alphabet import N, Ragged, decode, gather, offsets_of, to_text
 from mirscan.sequence.structure import pair_table

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from mirscan.arrays import first_of_each
 from mirscan.sequence.structure import UNPAIRED
 
 # A stem's quality is PAIR_WORTH a pair, less one for each unpaired base between its pairs.
@@ -47,12 +48,6 @@ def main_stems(partners: np.ndarray, offsets: np.ndarray) -> Stems:
     columns[0], columns[1:5] = np.arange(len(middle)), middle
     columns[:, best.row] = best
     return Stems(*columns)
-
-
-def first_of_each(groups: np.ndarray, *keys: np.ndarray) -> np.ndarray:
-    """For each group, in ascending order, the index that sorts first by the keys."""
-    order = np.lexsort((*keys[::-1], groups))
-    return order[np.unique(groups[order], return_index=True)[1]]
 
 
 @njit(cache=True)

@@ -4,8 +4,8 @@ import numpy as np
 from numba import njit
 
 from mirscan.homology.rule import Proposals
-from mirscan.homology.words import NO_WORD, WordIndex, index_words, row_of_letters, words_of
 from mirscan.sequence.alphabet import N, Ragged
+from mirscan.sequence.words import NO_WORD, WordIndex, index_words, row_of_letters, words_of
 
 WORD = 12
 STRIDE = 4  # so every exact match of 15 bases is seen

@@ -6,8 +6,8 @@ import pyarrow.compute as pc
 from numba import njit
 from scipy.cluster.hierarchy import DisjointSet
 
-from mirscan.homology.words import NO_WORD, both_strands, count_bits, row_of_letters, words_of
 from mirscan.sequence.alphabet import Ragged
+from mirscan.sequence.words import NO_WORD, both_strands, count_bits, row_of_letters, words_of
 
 WORD = 20
 MIN_TRIPLETS = 9  # different ones in a word; simple repeats would link unrelated families

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numba import njit
 
 from mirscan.homology.families import number_labels
@@ -24,8 +23,8 @@ from mirscan.homology.mature_odds import (
 )
 from mirscan.homology.matures import KEY, LENGTH, key_of, sources_of, sum_over_sources
 from mirscan.homology.names import describe_names
-from mirscan.homology.words import LOW_BITS, NO_WORD, count_mismatches, index_words, words_of
 from mirscan.sequence.alphabet import Ragged, encode
+from mirscan.sequence.words import LOW_BITS, NO_WORD, count_mismatches, index_words, words_of
 
 # A hit shares a 7-nt key with the known mature: in animals the seed, in plants any of five.
 SEED_START = 1
@@ -69,13 +68,12 @@ class MatureSearcher:
         self._divergence = divergence_model()
         self._probes = _probes(precursors, regions, weights)
         self._indexes: dict[float, _Index] = {}
-        self._lengths = pc.binary_length(precursors["sequence"]).to_numpy()
 
     def search(self, sequences: Ragged, min_bits: float = 10.0) -> pa.Table:
         """The best hits that do not overlap, on the given strand, by sequence and start.
 
-        Beside `sequence`, `start`, `end` and `bits` stand the known mature's `precursor`, `arm`
-        and `support`, the `mismatches` in its first 21 bases, and `seed_intact`.
+        Beside `sequence`, `start`, `end` and `bits` stand the known mature's `precursor` and
+        `support`, and the `mismatches` in its first 21 bases.
         """
         if min_bits not in self._indexes:
             self._indexes[min_bits] = _index(self._probes, self._allowed_mismatches(min_bits))
@@ -106,16 +104,13 @@ class MatureSearcher:
         regions = self._regions.take(self._probes.region[probe])
         precursor, first, last = (regions[x].to_numpy() for x in ("precursor", "start", "end"))
         change = words[at] ^ self._probes.word[probe]
-        arm = np.where(first + last <= self._lengths[precursor], "5p", "3p")
         return pa.table(
             {
                 "sequence": sequence,
                 "start": start,
                 "end": np.minimum(start + last - first, sequences.lengths[sequence]),
                 "precursor": precursor,
-                "arm": pa.array(arm, pa.string()),
                 "mismatches": np.bitwise_count((change | change >> 1) & LOW_BITS),
-                "seed_intact": key_of(change, SEED_START) == 0,
                 "support": regions["support"],
                 "bits": bits.astype(np.float32),
             }

@@ -12,8 +12,8 @@ import pyarrow as pa
 from numba import njit
 
 from mirscan.homology.families import family_groups, number_labels
-from mirscan.homology.words import NO_WORD, row_of_letters, words_of
 from mirscan.sequence.alphabet import LETTER_COUNT, Ragged
+from mirscan.sequence.words import NO_WORD, row_of_letters, words_of
 
 RELATIVES = 24  # compared with each precursor
 MAX_COMPARED_LENGTH = 1000

@@ -8,7 +8,8 @@ from numba import njit
 from mirscan.homology.families import number_labels
 from mirscan.homology.mature_starts import start_probabilities
 from mirscan.homology.names import describe_names
-from mirscan.homology.words import (
+from mirscan.sequence.alphabet import Ragged, encode
+from mirscan.sequence.words import (
     NO_WORD,
     WordIndex,
     count_mismatches,
@@ -16,7 +17,6 @@ from mirscan.homology.words import (
     row_of_letters,
     words_of,
 )
-from mirscan.sequence.alphabet import Ragged, encode
 
 LENGTH = 21  # bases of a mature sequence that are compared
 KEY = 7  # the length of the seed, bases 2 to 8

@@ -11,8 +11,8 @@ from mirscan.errors import InputError
 from mirscan.homology.blast import BlastProposer
 from mirscan.homology.builtin import WordProposer
 from mirscan.homology.rule import MAX_LENGTH, Proposals, best_at_each_place, judge
-from mirscan.homology.words import both_strands
 from mirscan.sequence.alphabet import Ragged
+from mirscan.sequence.words import both_strands
 
 Aligner = Literal["blast", "builtin"]
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from mirscan.arrays import first_of_each
 from mirscan.features.sites import TOKEN_SIZES, Ladders, Sites
-from mirscan.hairpins.stems import first_of_each
 from mirscan.sequence.alphabet import offsets_of
 
 WEIGHTS = files("mirscan.models") / "duplex.json"

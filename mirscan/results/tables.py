@@ -96,11 +96,8 @@ def _as_dna(sequences: pa.Array) -> pa.Array:
 
 
 def _bed_scores(table: pa.Table) -> np.ndarray:
-    if "rank" in table.column_names:
-        ranks = table["rank"].to_numpy()
-    elif "score" in table.column_names:
-        ranks = pc.rank(table["score"], sort_keys="descending", tiebreaker="min").to_numpy()
-    else:
+    if "rank" not in table.column_names:
         return np.zeros(len(table), np.int64)
+    ranks = table["rank"].to_numpy()
     scores = np.rint(BEST_BED_SCORE - BED_SCORE_PER_TENFOLD * np.log10(ranks))
     return np.maximum(0, scores).astype(np.int64)

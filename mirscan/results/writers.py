@@ -9,12 +9,12 @@ from typing import TextIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mirscan.drafts import published
 from mirscan.results.gff3 import write_gff3
 from mirscan.results.naming import named_arms, named_loci
 from mirscan.results.report import write_report
 from mirscan.results.schema import SUMMARY_VERSION, Prediction, Summary
 from mirscan.results.tables import write_bed, write_fasta, write_tsv
-from mirscan.textfiles import published
 
 __all__ = ["output_paths", "write_bed", "write_fasta", "write_prediction", "write_tsv"]
 

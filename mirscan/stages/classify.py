@@ -6,20 +6,19 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mirscan.errors import UsageError
 from mirscan.features.batch import Batch
 from mirscan.limits import LARGEST_WINDOW
 from mirscan.models.ssf.description import describe
 from mirscan.models.ssf.model import SHIPPED, Model, load
-from mirscan.stages.precursors import read_precursors
+from mirscan.stages.precursors import read_precursors, split_by_work
 from mirscan.workspace.executors import Workers
 
 # miRBase's shortest precursors have 39 nt, and no candidate is longer than a window.
 SHORTEST, LONGEST = 35, LARGEST_WINDOW
 # In sequences of 100 nt; folding work grows with about the square of the length.
-PART_WORK = 50
+CELLS_AT_ONCE = 500_000
 # Below this there is no hairpin. The models have seen nothing like it, and an SVM may say real.
 FEWEST_PAIRS = 10
 COLUMNS = ("name", "class", "score", "mfe", "p_value", "model", "trained_on", "structure")
@@ -38,14 +37,7 @@ def classify(
     label = " ".join(Path(model_name).name.split())
     task = partial(_classify_part, model, label, threshold, p_value)
     yield "\t".join(COLUMNS) + "\n"
-    yield from workers.map(task, split_by_work(precursors), "classify")
-
-
-def split_by_work(precursors: pa.Table) -> list[pa.Table]:
-    work = np.square(pc.binary_length(precursors["sequence"]).to_numpy() / 100)
-    starts = np.flatnonzero(np.diff(work.cumsum() // PART_WORK, prepend=-1))
-    # A slice would carry the whole table's buffers to its worker.
-    return [precursors.take(rows) for rows in np.split(np.arange(len(work)), starts[1:])]
+    yield from workers.map(task, split_by_work(precursors, CELLS_AT_ONCE), "classify")
 
 
 def _classify_part(

@@ -11,18 +11,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mirscan.drafts import published
 from mirscan.errors import InputError, UsageError
 from mirscan.features.batch import Batch
-from mirscan.models.ssf.description import as_matrix, describe
+from mirscan.features.sets import as_matrix
+from mirscan.models.ssf.description import describe
 from mirscan.models.ssf.examples import POSITIVE, RECUT, draw_folds, gather_examples
 from mirscan.models.ssf.learners import fit
 from mirscan.models.ssf.model import Model, save
 from mirscan.models.ssf.ranking import rank_features
 from mirscan.models.ssf.recipes import Recipe
 from mirscan.models.ssf.validation import Dataset, Measures, Trial
-from mirscan.stages.classify import LONGEST, SHORTEST, split_by_work
-from mirscan.stages.precursors import read_precursors
-from mirscan.textfiles import published
+from mirscan.stages.classify import CELLS_AT_ONCE, LONGEST, SHORTEST
+from mirscan.stages.precursors import read_precursors, split_by_work
 from mirscan.workspace.executors import Workers
 
 FEWEST_EXAMPLES = 10  # in each file
@@ -127,7 +128,7 @@ def _check_folds(files: Files, source: np.ndarray, fold: np.ndarray) -> None:
 
 
 def describe_all(examples: pa.Table, groups: Sequence[str], workers: Workers) -> pa.Table:
-    parts = split_by_work(examples.select(["sequence"]))
+    parts = split_by_work(examples.select(["sequence"]), CELLS_AT_ONCE)
     return pa.concat_tables(workers.map(partial(_describe_part, groups), parts, "features"))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mirscan.drafts import published
 from mirscan.errors import InputError
 from mirscan.homology.mature_search import MatureSearcher
 from mirscan.homology.matures import mature_regions
@@ -21,7 +22,6 @@ from mirscan.stages.evidence import Evidence
 from mirscan.stages.predict import conclude, make_ranker
 from mirscan.stages.ranking import Ranking
 from mirscan.stages.study import Study, rows_of
-from mirscan.textfiles import published
 from mirscan.workspace.executors import Workers
 
 FOLDS = 5

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from mirscan.arrays import first_of_each
 from mirscan.errors import InputError
 from mirscan.hairpins.embed import embed
-from mirscan.hairpins.stems import first_of_each
 from mirscan.homology.relevance import CONSERVED_GENERA
 from mirscan.models.ranking.sequence_model import Described, gc_weights, trust_in
 from mirscan.sequence.intervals import leaders

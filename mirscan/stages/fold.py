@@ -4,9 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mirscan.errors import InputError
 from mirscan.folding.engines import load_engine, verify
@@ -14,6 +12,7 @@ from mirscan.limits import LONGEST_FOLD
 from mirscan.sequence.alphabet import encode, to_text
 from mirscan.sequence.fasta import read_records
 from mirscan.settings import TEMPERATURES, check_range
+from mirscan.stages.precursors import split_by_work
 from mirscan.workspace.executors import Workers
 
 CELLS_AT_ONCE = 2 * 10**8  # about a second's folding, which pays for starting a worker
@@ -36,7 +35,8 @@ def fold_file(path: Path, workers: Workers, engine: str, temperature: float) -> 
         sample = [sequence[:VERIFIED_LENGTH] for sequence in sequences[:VERIFIED_SEQUENCES]]
         verify(load_engine(engine, temperature), encode(sample))
     records = pa.table({"header": headers, "sequence": sequences})
-    return workers.map(partial(fold_records, engine, temperature), _blocks(records), "fold")
+    blocks = split_by_work(records, CELLS_AT_ONCE)
+    return workers.map(partial(fold_records, engine, temperature), blocks, "fold")
 
 
 def fold_records(engine: str, temperature: float, records: pa.Table) -> str:
@@ -56,9 +56,3 @@ def as_rnafold(
             headers, sequences, structures, energies, strict=True
         )
     )
-
-
-def _blocks(records: pa.Table) -> list[pa.Table]:
-    work = np.cumsum(pc.binary_length(records["sequence"]).to_numpy().astype(np.int64) ** 2)
-    cuts = np.flatnonzero(np.diff(work // CELLS_AT_ONCE)) + 1
-    return [records.take(rows) for rows in np.split(np.arange(len(records)), cuts)]

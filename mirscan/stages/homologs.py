@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from mirscan.hairpins.stems import first_of_each
+from mirscan.arrays import first_of_each
 from mirscan.homology.arms import arm_hits
 from mirscan.homology.matures import LENGTH
 from mirscan.homology.relevance import CONSERVED_GENERA

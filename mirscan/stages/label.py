@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mirscan.drafts import published
 from mirscan.errors import InputError
 from mirscan.homology.known import Known
 from mirscan.homology.rule import MAX_LENGTH
@@ -17,7 +18,6 @@ from mirscan.sequence.alphabet import Ragged, gather
 from mirscan.sequence.intervals import same_places, spans_of
 from mirscan.sequence.packing import letters_of
 from mirscan.stages.extract import require_hairpins
-from mirscan.textfiles import published
 from mirscan.workspace.executors import Workers
 from mirscan.workspace.folder import Run
 from mirscan.workspace.parts import PartStore, Share

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from mirscan.arrays import ratio
 from mirscan.evidence.annotation import excluded, overlap_columns
 from mirscan.evidence.reads import read_evidence
 from mirscan.evidence.relatives import conservation
 from mirscan.features.batch import Batch
-from mirscan.features.counting import ratio
 from mirscan.hairpins.embed import MARGIN
 from mirscan.homology.seeds import seed_log_odds
 from mirscan.models.duplex import find_duplexes

@@ -12,7 +12,8 @@ from mirscan.drafts import clear_abandoned, drafted
 from mirscan.errors import InputError
 from mirscan.settings import ScanSettings
 from mirscan.workspace.folder import FOLDERS, GENOME, PLAN, Plan, Run, checksum_bases
-from mirscan.workspace.genome import BASES, RECORDS, Genome, pack_genome, survey_genome
+from mirscan.workspace.genome import BASES, RECORDS, Genome
+from mirscan.workspace.packer import pack_genome, survey_genome
 
 # Small genomes get enough parts to share among workers, and large ones few enough files.
 WANTED_PARTS = 32

@@ -3,7 +3,9 @@
 import logging
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mirscan.errors import InputError
 from mirscan.sequence.alphabet import CODE_OF_ASCII, N, decode, encode
@@ -50,3 +52,11 @@ def _fault(record: Record, shortest: int) -> str | None:
     if 2 * len(record.letters.encode().translate(None, _UNKNOWN_LETTERS)) < length:
         return "is mostly N or other ambiguous letters; remove it"
     return None
+
+
+def split_by_work(records: pa.Table, cells: int) -> list[pa.Table]:
+    """Runs of rows whose folding tables have about this many cells together."""
+    work = np.cumsum(pc.binary_length(records["sequence"]).to_numpy().astype(np.int64) ** 2)
+    cuts = np.flatnonzero(np.diff(work // cells)) + 1
+    # A slice would carry the whole table's buffers to its worker.
+    return [records.take(rows) for rows in np.split(np.arange(len(records)), cuts)]

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import xgboost
 
+from mirscan.drafts import published
 from mirscan.errors import InputError
 from mirscan.hairpins.embed import embed
 from mirscan.homology.known import SHORTEST
@@ -16,7 +17,6 @@ from mirscan.stages.decoys import sample_genome
 from mirscan.stages.precursors import read_precursors
 from mirscan.stages.ranking import Ranking
 from mirscan.stages.study import Study
-from mirscan.textfiles import published
 from mirscan.workspace.folder import Run
 
 SEQUENCES_AT_ONCE = 5_000

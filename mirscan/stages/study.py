@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mirscan.arrays import first_of_each
 from mirscan.hairpins.embed import best_at_each
-from mirscan.hairpins.stems import first_of_each
 from mirscan.homology.arms import arm_hits
 from mirscan.homology.known import Known
 from mirscan.homology.mature_search import MatureSearcher, kinship

@@ -10,8 +10,8 @@ from pyarrow import csv, parquet
 
 from mirscan.errors import InputError
 from mirscan.features.sets import as_matrix
+from mirscan.mirnass_options import MirnassOptions
 from mirscan.models.mirnass.classifier import classify
-from mirscan.models.mirnass.options import MirnassOptions
 from mirscan.textfiles import open_text
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from mirscan.drafts import published
 from mirscan.errors import InputError, UsageError
 from mirscan.sequence.alphabet import offsets_of
 from mirscan.settings import ScanSettings
-from mirscan.textfiles import published
 from mirscan.workspace.genome import Genome
 from mirscan.workspace.parts import PartStore
 

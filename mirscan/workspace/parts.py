@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mirscan.textfiles import published
+from mirscan.drafts import published
 
 PROVENANCE = b"mirscan"
 

@@ -78,7 +78,7 @@ def test_workers_and_parts_change_nothing(mirscan, tmp_path, example, monkeypatc
     texts = [record.letters for record in read_records(example / "precursors.fa.gz")][:6]
     path = write(tmp_path / "known.fa", texts)
     expected = mirscan(path)[:2]
-    monkeypatch.setattr(stage, "PART_WORK", 1)
+    monkeypatch.setattr(stage, "CELLS_AT_ONCE", 1)
     assert len(expected[1]) == 6 and mirscan(path, threads=2)[:2] == expected
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from Bio import bgzf
 
-from mirscan.workspace import genome
+from mirscan.workspace import packer
 from mirscan.workspace.folder import Run
 
 
@@ -42,9 +42,9 @@ def test_genomes_need_distinct_names_and_some_letters(here, refusal):
 
 def test_limits_are_enforced(here, refusal, monkeypatch):
     assert "--window must be" in refusal("plan genome.fa --window 3001", 2)
-    monkeypatch.setattr(genome, "MOST_RECORDS", 2)
+    monkeypatch.setattr(packer, "MOST_RECORDS", 2)
     assert "over 2 records" in refusal("plan genome.fa")
-    monkeypatch.setattr(genome, "LONGEST_RECORD", 5000)
+    monkeypatch.setattr(packer, "LONGEST_RECORD", 5000)
     assert "over 5,000 nt" in refusal("plan genome.fa")
 
 

@@ -4,7 +4,7 @@ import RNA
 
 from mirscan.errors import InputError
 from mirscan.folding.energies import loop_energies
-from mirscan.folding.ensemble import ensembles
+from mirscan.folding.partition.ensemble import ensembles
 from mirscan.limits import LARGEST_WINDOW
 from mirscan.sequence.alphabet import encode
 

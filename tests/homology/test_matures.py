@@ -64,8 +64,8 @@ def test_a_hit_says_where_and_how_similar(rna):
     sequences = ["", rna(30) + changed(LET_7, {9, 10, 18}) + "N" + LET_7[:21], "ACG"]
     hits = searcher.search(encode(sequences))
     assert [list(row.values())[:-1] for row in hits.to_pylist()] == [
-        [1, 30, 52, 1, "5p", 3, True, 1],
-        [1, 53, 74, 1, "5p", 0, True, 1],
+        [1, 30, 52, 1, 3, 1],
+        [1, 53, 74, 1, 0, 1],
     ]
     assert hits["bits"][0].as_py() < hits["bits"][1].as_py()
 
@@ -77,7 +77,6 @@ def test_animals_need_the_seed_and_more_but_plants_may_differ_anywhere(rna):
     variants = [changed(MIR_156, pair) for pair in combinations(range(LENGTH), 2)]
     hits = searcher.search(encode(variants))
     assert hits["sequence"].to_pylist() == list(range(len(variants)))
-    assert not all(hits["seed_intact"].to_pylist())
 
 
 def test_conservation_adds_bits_and_low_complexity_costs_them(rna):

@@ -7,10 +7,10 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from mirscan.errors import InputError, UsageError
+from mirscan.mirnass_options import SCALINGS, MirnassOptions
 from mirscan.models.metrics import auroc
 from mirscan.models.mirnass.classifier import classify, estimate_memory
 from mirscan.models.mirnass.graph import build_graph
-from mirscan.models.mirnass.options import SCALINGS, MirnassOptions
 from mirscan.models.mirnass.spectrum import build_spectrum
 
 DEFAULTS = MirnassOptions()
@@ -188,7 +188,7 @@ def test_bad_options_are_refused(name, value):
 def test_slow_libraries_are_imported_only_when_needed():
     program = """
 import sys
-from mirscan.models.mirnass.options import MirnassOptions
+from mirscan.mirnass_options import MirnassOptions
 assert "numpy" not in sys.modules
 import numpy
 from mirscan.models.mirnass.classifier import classify

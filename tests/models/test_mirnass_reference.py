@@ -5,11 +5,11 @@ import pyarrow.compute as pc
 import pytest
 from pyarrow import csv
 
+from mirscan.mirnass_options import MirnassOptions
 from mirscan.models import metrics
 from mirscan.models.mirnass.classifier import classify
 from mirscan.models.mirnass.graph import build_graph
 from mirscan.models.mirnass.negatives import path_similarity
-from mirscan.models.mirnass.options import MirnassOptions
 from mirscan.models.mirnass.relief import relief_weights
 from mirscan.models.mirnass.spectrum import build_spectrum
 

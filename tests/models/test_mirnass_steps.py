@@ -7,12 +7,12 @@ from scipy.spatial.distance import cdist
 from scipy.stats import spearmanr
 from sklearn.metrics import f1_score, precision_score, recall_score
 
+from mirscan.mirnass_options import MirnassOptions
 from mirscan.models import metrics
 from mirscan.models.mirnass import chebyshev, neighbours, spectrum
 from mirscan.models.mirnass.classifier import classify
 from mirscan.models.mirnass.graph import build_graph
 from mirscan.models.mirnass.negatives import draw_negatives, path_similarity
-from mirscan.models.mirnass.options import MirnassOptions
 from mirscan.models.mirnass.scaling import fit_scaling
 from mirscan.models.mirnass.solver import minimise_on_sphere
 from mirscan.models.mirnass.threshold import best_threshold

@@ -3,7 +3,7 @@ import pytest
 
 from mirscan.cli.main import run
 from mirscan.errors import InputError
-from mirscan.models.mirnass.options import MirnassOptions
+from mirscan.mirnass_options import MirnassOptions
 from mirscan.stages.table import classify_table
 
 POINTS = np.random.default_rng(0).normal(size=(120, 2)) + 3 * (np.arange(120) < 40)[:, None]

@@ -3,8 +3,7 @@ import os
 
 import pytest
 
-from mirscan.drafts import clear_abandoned
-from mirscan.textfiles import published
+from mirscan.drafts import clear_abandoned, published
 
 
 def test_a_failure_keeps_the_old_file_and_names_it(tmp_path):

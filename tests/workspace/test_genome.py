@@ -19,7 +19,7 @@ from mirscan.stages.extract import extract
 from mirscan.stages.features import FeatureChoice, features
 from mirscan.stages.label import label
 from mirscan.stages.plan import plan
-from mirscan.workspace import genome
+from mirscan.workspace import packer
 from mirscan.workspace.executors import Workers
 from mirscan.workspace.folder import Run
 from mirscan.workspace.parts import Share
@@ -38,7 +38,7 @@ def test_packing_does_not_depend_on_block_sizes(planned, human, monkeypatch):
     text = f">a\n{human[:3000]}{'N' * 500}{human[:900].lower()}\n>empty\n>b\n{human[5000:5600]}\n"
     whole = planned(text, "whole").plan
     monkeypatch.setattr(fasta, "BLOCK", 37)
-    monkeypatch.setattr(genome, "CHUNK", 101)
+    monkeypatch.setattr(packer, "CHUNK", 101)
     assert planned(text, "pieces").plan == whole
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from mirscan.mirnass_options import MirnassOptions
 from mirscan.models.mirnass.chebyshev import PANEL, block_width
 from mirscan.models.mirnass.checks import check_labels
 from mirscan.models.mirnass.graph import Graph, build_graph
 from mirscan.models.mirnass.negatives import draw_negatives
-from mirscan.models.mirnass.options import MirnassOptions
 from mirscan.models.mirnass.solver import solve
 from mirscan.models.mirnass.spectrum import Spectrum, build_spectrum
 from mirscan.models.mirnass.threshold import best_threshold, rescale

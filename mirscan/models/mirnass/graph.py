@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from mirscan.mirnass_options import MirnassOptions
 from mirscan.models.mirnass.checks import check_features, check_labels
 from mirscan.models.mirnass.neighbours import choose_neighbours, squared_distances
-from mirscan.models.mirnass.options import MirnassOptions
 from mirscan.models.mirnass.scaling import fit_scaling
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mirscan.errors import InputError
+from mirscan.mirnass_options import MirnassOptions
 from mirscan.models.mirnass.blocks import blocks
-from mirscan.models.mirnass.options import MirnassOptions
 from mirscan.models.mirnass.relief import relief_weights
 
 

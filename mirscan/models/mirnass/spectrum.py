@@ -7,9 +7,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from threadpoolctl import threadpool_limits
 
+from mirscan.mirnass_options import MirnassOptions
 from mirscan.models.mirnass.chebyshev import block_width, filtered_eigenpairs
 from mirscan.models.mirnass.graph import Graph
-from mirscan.models.mirnass.options import MirnassOptions
 
 DENSE_NODES = 1500
 

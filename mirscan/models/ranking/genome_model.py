@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mirscan.mirnass_options import MirnassOptions
 from mirscan.models.mirnass.classifier import classify
 from mirscan.models.mirnass.graph import build_graph
-from mirscan.models.mirnass.options import MirnassOptions
 from mirscan.models.mirnass.spectrum import build_spectrum
 from mirscan.models.ranking.learners import (
     Trees,

@@ -30,10 +30,6 @@ def describe(batch: Batch, groups: Collection[str]) -> pa.Table:
     )
 
 
-def as_matrix(features: pa.Table) -> np.ndarray:
-    return np.column_stack([column.to_numpy() for column in features.columns])
-
-
 def _hairpin(batch: Batch) -> Columns:
     near = _near_the_loop(batch)
     columns = fs2(near) | trigrams(near) | anchored(near) | _stability(near)

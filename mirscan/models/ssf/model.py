@@ -9,12 +9,13 @@ from zipfile import BadZipFile
 import numpy as np
 import pyarrow as pa
 
+from mirscan.drafts import published
 from mirscan.errors import InputError
 from mirscan.features.batch import Batch
-from mirscan.models.ssf.description import as_matrix, describe
+from mirscan.features.sets import as_matrix
+from mirscan.models.ssf.description import describe
 from mirscan.models.ssf.predictors import PREDICTOR_OF_LEARNER, Predictor
 from mirscan.models.ssf.recipes import Recipe
-from mirscan.textfiles import published
 
 FORMAT = "mirscan classify 1"
 SHIPPED = {name: Path(__file__).with_name(f"{name}.npz") for name in ("hairpin", "ssf")}

@@ -20,8 +20,8 @@ from mirscan.homology.matures import (
     sum_over_sources,
 )
 from mirscan.homology.names import describe_names
-from mirscan.homology.words import NO_WORD, row_of_letters, words_of
 from mirscan.sequence.alphabet import Ragged, encode
+from mirscan.sequence.words import NO_WORD, row_of_letters, words_of
 
 TABLE = Path(__file__).with_name("matures.npz")
 FEWEST_GENERA = 2

@@ -22,12 +22,11 @@ def _conservation(batch: Batch, of: str) -> Columns:
 
 ENCODINGS = {
     "conservation": FeatureSet(
-        "Genera that share the mature sequence",
         _conservation,
         {"of": Choice("family", ("family", "seed", "both"))},
     ),
     **{name: FEATURE_SETS[name] for name in OF_THE_PAPER},
-    "length": FeatureSet("The baseline", lambda batch: {"length": batch.lengths}),
+    "length": FeatureSet(lambda batch: {"length": batch.lengths}),
 }
 
 

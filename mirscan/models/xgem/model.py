@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from mirscan.drafts import published
 from mirscan.errors import InputError, UsageError
 from mirscan.models.xgem.encodings import batch_for, feature_matrix
 from mirscan.models.xgem.predictors import PREDICTOR_OF_LEARNER, Predictor
 from mirscan.models.xgem.recipe import Recipe
-from mirscan.textfiles import open_text, published
+from mirscan.textfiles import open_text
 
 FORMAT = "mirscan essential 1"
 SHIPPED = {name: Path(__file__).with_name(f"{name}.json") for name in ("conservation", "xgem")}

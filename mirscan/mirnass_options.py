@@ -1,4 +1,4 @@
-"""The method's settings. The command line imports this at start-up, so it loads no NumPy."""
+"""miRNAss's settings. The command line imports this at start-up, so it loads no NumPy."""
 
 import math
 from dataclasses import dataclass

@@ -14,7 +14,7 @@ import numpy as np
 from numba import njit
 
 from mirscan.folding.energies import BULGE, GENERIC, LARGEST_LOOP, ONE_BY_MANY
-from mirscan.folding.loops import Loops, facing
+from mirscan.folding.partition.loops import Loops, facing
 
 KIND_OF_GAP = (BULGE, ONE_BY_MANY, GENERIC)
 GAPS = len(KIND_OF_GAP)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mirscan.errors import InputError
-from mirscan.folding import interior
 from mirscan.folding.energies import NO_NEIGHBOUR, SMALLEST_HAIRPIN
-from mirscan.folding.interior import MARGIN, Sweep, clear, dot, summing, summing_inline
-from mirscan.folding.loops import (
+from mirscan.folding.partition import interior
+from mirscan.folding.partition.interior import MARGIN, Sweep, clear, dot, summing, summing_inline
+from mirscan.folding.partition.loops import (
     TABULATED_SHAPES,
     Loops,
     facing,

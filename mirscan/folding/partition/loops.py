@@ -7,6 +7,7 @@ import numpy as np
 
 from mirscan.folding.energies import (
     LARGEST_LOOP,
+    LARGEST_SPECIAL_HAIRPIN,
     NO_NEIGHBOUR,
     SMALL_SHAPES,
     TWO_BY_THREE,
@@ -22,7 +23,6 @@ SMOOTHING_UNIT = 0.1  # kcal/mol
 
 # Loops of these shapes are looked up whole.
 TABULATED_SHAPES = np.array([*SMALL_SHAPES, (2, 3), (3, 2)], np.uint8)
-LARGEST_SPECIAL_HAIRPIN = 6
 
 
 class Loops(NamedTuple):

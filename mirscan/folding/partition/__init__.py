@@ -1,0 +1,1 @@
+"""The partition function, which some feature sets need. Folding itself does not use it."""

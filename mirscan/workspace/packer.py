@@ -1,0 +1,93 @@
+"""Reading FASTA files once, into the packed genome and its copy numbers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mirscan.errors import InputError
+from mirscan.limits import LONGEST_RECORD, MOST_RECORDS
+from mirscan.sequence.copies import WordCounts
+from mirscan.sequence.fasta import Record, read_pieces
+from mirscan.sequence.packing import MASKED_BIT, letters_of, pack
+from mirscan.workspace.genome import BASES, RECORDS, Genome
+
+CHUNK = 2**20
+# A genome in lower case throughout was not repeat-masked; it was only written that way.
+MOST_MASKED_SHARE = 0.98
+
+
+@dataclass(frozen=True)
+class Survey:
+    checksum: str
+    records: pa.Table
+    masked: bool
+
+
+def survey_genome(paths: Sequence[Path], output: BinaryIO | None = None) -> Survey:
+    """Read the files once, copying their packed bases to `output`."""
+    lengths: dict[str, int] = {}
+    with_case, without_case = sha256(), sha256()
+    known = masked = 0
+    for piece in _checked_pieces(paths, lengths):
+        packed = pack(piece.letters)
+        for checksum, bases in ((with_case, packed), (without_case, letters_of(packed))):
+            checksum.update(f">{piece.name}\n".encode() if piece.header else b"")
+            checksum.update(bases.data)
+        known += int(np.count_nonzero(packed))
+        masked += int(np.count_nonzero(packed & MASKED_BIT))
+        if output:
+            output.write(b"\0" if piece.header and len(lengths) > 1 else b"")
+            output.write(packed.data)
+    if output:
+        output.write(b"\0")
+    if not known:
+        raise InputError(f"{paths[0]}: there is no A, C, G or T in it; supply a genome")
+    has_mask = bool(0 < masked <= MOST_MASKED_SHARE * known)
+    records = pa.table({"name": list(lengths), "length": list(lengths.values())})
+    return Survey((with_case if has_mask else without_case).hexdigest(), records, has_mask)
+
+
+def _checked_pieces(paths: Sequence[Path], lengths: dict[str, int]) -> Iterator[Record]:
+    for path in paths:
+        for piece in read_pieces(path):
+            if piece.header and piece.name in lengths:
+                raise InputError(f"{path}: sequence name {piece.name!r} occurs twice; rename one")
+            lengths[piece.name] = lengths.get(piece.name, 0) + len(piece.letters)
+            if lengths[piece.name] > LONGEST_RECORD:
+                raise InputError(f"{path}: {piece.name!r} is over {LONGEST_RECORD:,} nt; split it")
+            if len(lengths) > MOST_RECORDS:
+                raise InputError(f"{path}: over {MOST_RECORDS:,} records; drop the shortest")
+            yield piece
+
+
+def pack_genome(paths: Sequence[Path], folder: Path) -> Survey:
+    with (folder / BASES).open("wb") as output:
+        survey = survey_genome(paths, output)
+    pq.write_table(survey.records, folder / RECORDS, write_page_checksum=True)
+    _mark_copies(Genome(folder), survey.masked)
+    return survey
+
+
+def _mark_copies(genome: Genome, keep_mask: bool) -> None:
+    counts = WordCounts(genome.size)
+
+    def chunks_with_letters() -> Iterator[tuple[int, np.ndarray]]:
+        for start in range(0, genome.size, CHUNK):
+            end = min(start + CHUNK + counts.word_length - 1, genome.size)
+            if (packed := genome.packed(start, end)).any():
+                yield start, packed
+
+    for _, packed in chunks_with_letters():
+        counts.add(packed)
+    with (genome.folder / BASES).open("r+b") as output:
+        for start, packed in chunks_with_letters():
+            output.seek(start)
+            output.write(
+                counts.with_levels(packed if keep_mask else letters_of(packed))[:CHUNK].data
+            )
