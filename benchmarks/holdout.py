@@ -19,8 +19,12 @@ import pyarrow.compute as pc
 from pyarrow import csv
 from train_mature_starts import annotated_starts
 
+from mirscan.hairpins.embed import MARGIN
+from mirscan.models.duplex import find_duplexes
+from mirscan.results.arms import Arms
 from mirscan.results.validation import false_calls_above, locus_of_calls
 from mirscan.results.writers import write_tsv
+from mirscan.sequence.alphabet import encode
 from mirscan.sequence.fasta import read_sequences
 from mirscan.sequence.intervals import leaders
 from mirscan.settings import PredictSettings
@@ -57,12 +61,16 @@ def terms_of(ranking, loci):
     return terms | {name.removeprefix("gain_"): loci[name].to_numpy() for name in gains}
 
 
-def arms_within_two(entry, call, starts):
-    """How many of a known precursor's annotated arms the call places without homology."""
+def arms_within_two(study, entry, call, starts):
+    """How many of a known precursor's annotated arms its call places, by prediction alone."""
+    if not len(call) or call["strand"][0].as_py() != entry["strand"]:
+        return 0
+    call = call.append_column("extended", study.run.genome.around(call, MARGIN))
+    clade = study.relevance.clade
+    arms = Arms.predicted(find_duplexes(call, clade).sites, encode(call["sequence"]), clade)
     side, sign = ("start", 1) if entry["strand"] == "+" else ("end", -1)
-    ours = [call[f"{side}_{arm}"] for arm in ("5p", "3p") if call[f"source_{arm}"] == "prediction"]
-    near = [any(abs(entry[side] + sign * start - end) <= 2 for end in ours) for start in starts]
-    return sum(near) * (call["strand"] == entry["strand"])
+    ours = [arms.columns(call)[f"{side}_{arm}"][0].as_py() for arm in ("5p", "3p")]
+    return sum(any(abs(entry[side] + sign * start - end) <= 2 for end in ours) for start in starts)
 
 
 def measure_fold(run, settings, known, hidden, starts, calls_path):
@@ -89,9 +97,7 @@ def measure_fold(run, settings, known, hidden, starts, calls_path):
     }
     for locus in hidden:
         entry, calls = known.slice(locus, 1).to_pylist()[0], np.flatnonzero(found == locus)[:1]
-        hits = sum(
-            arms_within_two(entry, c, starts[entry["name"]]) for c in loci.take(calls).to_pylist()
-        )
+        hits = arms_within_two(study, entry, loci.take(calls), starts[entry["name"]])
         fold["arms"].append((hits, len(starts[entry["name"]])))
     for name, term in terms_of(ranking, loci).items():
         order = np.argsort(term - loci["score"].to_numpy(), kind="stable")

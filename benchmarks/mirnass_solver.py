@@ -1,23 +1,22 @@
 """Compare the float32 eigensolver with ARPACK in float64, on one graph and the same labels.
 
-Usage: python benchmarks/mirnass_solver.py RUN/features/SET-KEY [--labels RUN/labels/KEY]
+python benchmarks/mirnass_solver.py RUN/features/SET-KEY RUN/labels/KEY
 """
 
-import argparse
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from scipy.sparse.linalg import LinearOperator, eigsh
 from scipy.stats import spearmanr
 from threadpoolctl import threadpool_limits
 
+from mirscan.features.sets import as_matrix
 from mirscan.mirnass_options import MirnassOptions
 from mirscan.models.mirnass.classifier import classify
 from mirscan.models.mirnass.graph import Graph, build_graph
@@ -28,47 +27,16 @@ from mirscan.models.mirnass.spectrum import (
     null_vectors,
 )
 
-SEEDED_POSITIVES = 200
-TOP = 500
+ROWS, TOP = 40_000, 500
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("features", type=Path, help="Parquet files; float columns are features")
-    parser.add_argument("--labels", type=Path, help="Parquet files that list positives by id")
-    parser.add_argument("--column", help="list only the rows where this column is above 0 or true")
-    parser.add_argument("--rows", type=int, default=40_000)
-    parser.add_argument("--eigenvectors", type=int)
-    return parser.parse_args()
-
-
-def listed_positives(table: pa.Table, folder: Path, column: str | None) -> np.ndarray:
-    """Labels are matched by id where both tables have one, and otherwise row for row."""
-    listed = pq.read_table(folder)
-    chosen = listed[column].to_numpy() > 0 if column else np.ones(len(listed), bool)
-    if "id" in table.column_names and "id" in listed.column_names:
-        return pc.is_in(table["id"], listed["id"].filter(chosen)).to_numpy()
-    return chosen
-
-
-def seeded_positives(features: np.ndarray, generator: np.random.Generator) -> np.ndarray:
-    """Some of the twentieth of the rows that lie furthest along a random direction."""
-    direction = generator.normal(size=features.shape[1]) / (features.std(axis=0) + 1e-9)
-    furthest = np.argsort(features @ direction)[-len(features) // 20 :]
-    return np.isin(np.arange(len(features)), generator.permutation(furthest)[:SEEDED_POSITIVES])
-
-
-def read_sample(arguments: argparse.Namespace) -> tuple[np.ndarray, np.ndarray]:
+def read_sample(features: str, labels: str) -> tuple[np.ndarray, np.ndarray]:
     """Every positive, and as many random other rows as make up the number."""
-    generator = np.random.default_rng(0)
-    table = pq.read_table(arguments.features)
-    features = np.column_stack([each for each in table.columns if pa.types.is_floating(each.type)])
-    if arguments.labels:
-        positive = listed_positives(table, arguments.labels, arguments.column)
-    else:
-        positive = seeded_positives(features, generator)
-    rows = np.sort(np.argsort(generator.random(len(features)) - positive)[: arguments.rows])
-    return features[rows], positive[rows].astype(float)
+    table, labelled = pq.read_table(features), pq.read_table(labels)
+    ids = labelled.filter(pc.field("label") == "positive")["id"]
+    positive = pc.is_in(table["id"], ids.combine_chunks()).to_numpy()
+    rows = np.sort(np.argsort(np.random.default_rng(0).random(len(table)) - positive)[:ROWS])
+    return as_matrix(table.take(rows)), positive[rows].astype(float)
 
 
 def exact_spectrum(graph: Graph, like: Spectrum) -> Spectrum:
@@ -89,9 +57,8 @@ def timed(step: str) -> Iterator[None]:
 
 
 def main() -> None:
-    arguments = parse_arguments()
-    features, labels = read_sample(arguments)
-    options = MirnassOptions(eigenvectors=arguments.eigenvectors)
+    features, labels = read_sample(*sys.argv[1:])
+    options = MirnassOptions()
     print(f"{len(features)} rows, {features.shape[1]} columns, {labels.sum():.0f} positives")
     with timed("graph"):
         graph = build_graph(features, labels, options)

@@ -9,13 +9,12 @@
 Needs GNU time.
 """
 
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import pyarrow.compute as pc
+import timing
 
 from mirscan.homology.known import Known
 from mirscan.sequence.fasta import read_records
@@ -29,17 +28,9 @@ ALTERED_SHARE = 0.02
 
 
 def measure(title, *arguments, stdin=()):
-    """Run mirscan, feeding it `stdin`, and print its CPU time and peak memory."""
-    with tempfile.NamedTemporaryFile("r") as report:
-        timer = ["/usr/bin/time", "-f", "%U %S %M", "-o", report.name]
-        command = [*timer, sys.executable, "-m", "mirscan", *map(str, arguments)]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as job:
-            job.stdin.writelines(stdin)
-        if job.returncode:
-            sys.exit(f"{title} failed")
-        user, system, kilobytes = map(float, report.read().split())
-    print(f"{title}\t{user + system:.1f} s\t{kilobytes * 1024 / 1e9:.2f} GB", flush=True)
-    return user + system
+    cost = timing.measure(*timing.MIRSCAN, *arguments, stdin=stdin)
+    print(f"{title}\t{cost}", flush=True)
+    return cost.seconds
 
 
 def report_disk(out):

@@ -1,21 +1,20 @@
-"""Fit the weights in mirscan/models/duplex.json to miRBase's mature positions.
+"""Fit the weights in mirscan/models/duplex.npz to miRBase's mature positions.
 
     python benchmarks/train_duplex.py $DATA
 
 Every family and seed of the development genomes' genera and of human chr20 is left out. Each
-true site competes with its hairpin's other sites and with those of its mirror image.
+true site competes with its hairpin's other sites and, for some precursors, with those of its
+mirror image, which teaches the strand.
 """
 
 import gzip
-import json
 import re
 import sys
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import minimize
-from train_mature_starts import LEFT_OUT, annotated_starts
+import pyarrow.compute as pc
+from train_mature_starts import LEFT_OUT, annotated_starts, read_matures
 
 from mirscan.features.sites import Ladders
 from mirscan.hairpins.embed import embed
@@ -24,8 +23,14 @@ from mirscan.models import duplex
 from mirscan.sequence.alphabet import Ragged, decode, reverse_complement
 from mirscan.settings import ScanSettings
 
-SAMPLE = {"animal": 6000, "plant": 2500}
-RIDGE = {"animal": 40.0, "plant": 40.0}
+SAMPLE = {"animal": 14_000, "plant": 3_300}
+MIRRORED_SHARE = {"animal": 1.0, "plant": 0.4}
+LONGEST_MATURE = {"animal": 25, "plant": 22}  # most longer plant entries are siRNAs
+CREDIT = [1.0, 0.4, 0.2, 0.0]  # for a site that misses an annotated start by 0, 1, ... bases
+UNITS, BATCH, EPOCHS = 32, 48, 12
+RATE, DECAY, KEPT_TOKENS = 3e-3, 2.0, 0.75
+
+generator = np.random.default_rng(0)
 
 
 def allowed_rows(data, known, starts):
@@ -40,58 +45,86 @@ def allowed_rows(data, known, starts):
     return unrelated & ~np.isin(known.groups, known.groups[tested])
 
 
-def sites_of(sequences, pool):
+def sites_of(sequences, pool, clade):
     hairpins = embed(sequences, pool, ScanSettings())
-    ladders = Ladders(hairpins)
+    ladders = Ladders(hairpins, clade)
     sites = ladders.sites()
     source, shift = (hairpins[name].to_numpy()[sites.row] for name in ("source", "start"))
     return source, sites.start_5p + shift, sites.start_3p + shift, ladders.tokens(sites)
 
 
-def examples(known, rows, starts):
-    """Every site's precursor, tokens and share of the target."""
-    pool = (
-        np.random.default_rng(0).choice([1, 2, 3, 4], 100_000, p=[0.3, 0.2, 0.2, 0.3]).astype("u1")
-    )
+def examples(known, rows, starts, clade):
+    """For each precursor, its sites' tokens and their shares of the target."""
+    pool = generator.choice([1, 2, 3, 4], 100_000, p=[0.3, 0.2, 0.2, 0.3]).astype(np.uint8)
     codes = Known(known.table.take(rows), known.path).codes
-    source, five, three, tokens = sites_of(decode(codes), pool)
+    source, five, three, tokens = sites_of(decode(codes), pool, clade)
     annotated = np.array([(starts[row] * 4)[:4] for row in rows])[source]
-    target = sum((annotated == arm[:, None]).any(axis=1) for arm in (five, three)).astype(float)
+    misses = (abs(annotated - arm[:, None]).min(axis=1) for arm in (five, three))
+    target = sum(np.take(CREDIT, miss, mode="clip") for miss in misses)
+
     mirrors = Ragged(reverse_complement(codes.values), codes.offsets[-1] - codes.offsets[::-1])
-    mirror_source, _, _, mirror_tokens = sites_of(decode(mirrors), pool)
-    source = np.r_[source, len(rows) - 1 - mirror_source]
-    return source, np.vstack([tokens, mirror_tokens]), np.r_[target, np.zeros(len(mirror_source))]
+    mirrored = decode(mirrors)[::-1][: int(MIRRORED_SHARE[clade] * len(rows))]
+    mirror_source, _, _, mirror_tokens = sites_of(mirrored, pool, clade)
+    source, tokens = np.r_[source, mirror_source], np.vstack([tokens, mirror_tokens])
+    target = np.r_[target, np.zeros(len(mirror_source))]
+    order = np.argsort(source, kind="stable")
+    cuts = np.flatnonzero(np.diff(source[order])) + 1
+    return [(tokens[sites], target[sites]) for sites in np.split(order, cuts)]
 
 
-def fit(source, tokens, target, ridge):
-    columns = (tokens + duplex.FIRST_WEIGHT[:-1].astype(np.int32)).ravel()
-    bounds = np.arange(len(tokens) + 1, dtype=np.int32) * tokens.shape[1]
-    shape = len(tokens), duplex.FIRST_WEIGHT[-1]
-    design = sparse.csr_array((np.ones(len(columns), np.float32), columns, bounds), shape)
-    mass = np.bincount(source, target)[source]
+def gradients(network, batch):
+    """Of the cross-entropy within each precursor, with some tokens dropped."""
+    tokens, target = (np.concatenate(column) for column in zip(*batch, strict=True))
+    source = np.repeat(np.arange(len(batch)), [len(each) for each, _ in batch])
+    kept = np.flatnonzero(generator.random(tokens.shape[1]) < KEPT_TOKENS)
+    design = duplex.one_hot(tokens.take(kept, axis=1) + duplex.FIRST_INPUT[kept])
+    design.data /= KEPT_TOKENS
+    hidden = network.hidden(design)
+    odds = np.exp(hidden @ network.outputs)
+    errors = odds * (np.bincount(source, target) / np.bincount(source, odds))[source] - target
+    errors = errors.astype(np.float32)
+    return design.T @ ((hidden != 0) * errors[:, None] * network.outputs), errors @ hidden
 
-    def loss(weights):
-        scores = (design @ weights.astype(np.float32)).astype(np.float64)
-        scores -= np.log(np.bincount(source, np.exp(scores))[source])
-        gradient = (mass * np.exp(scores) - target).astype(np.float32) @ design
-        return ridge / 2 * weights @ weights - target @ scores, gradient + ridge * weights
 
-    found = minimize(loss, np.zeros(shape[1]), jac=True, method="L-BFGS-B", options={"maxiter": 50})
-    return found.x.round(3).tolist()
+def fit(precursors):
+    """Adam, with weight decay on the inputs and a rate that falls over the second half."""
+    inputs = generator.normal(0, 0.03, (duplex.FIRST_INPUT[-1], UNITS)).astype(np.float32)
+    outputs = np.r_[1, generator.normal(0, 0.3, UNITS - 1)].astype(np.float32)
+    network, moments = duplex.Network(inputs, outputs), [[0, 0], [0, 0]]
+    order = np.concatenate([generator.permutation(len(precursors)) for _ in range(EPOCHS)])
+    batches = np.array_split(order, len(order) // BATCH)
+    for step, batch in enumerate(batches, 1):
+        rate = RATE * min(1, 2 * (1 - step / len(batches)))
+        slopes = gradients(network, [precursors[row] for row in batch])
+        for weights, slope, moment in zip(network, slopes, moments, strict=True):
+            moment[:] = 0.9 * moment[0] + 0.1 * slope, 0.99 * moment[1] + 0.01 * slope**2
+            weights -= rate * moment[0] / (np.sqrt(moment[1] / (1 - 0.99**step)) + 0.01)
+        inputs *= 1 - rate * DECAY
+    return np.vstack(network).astype(np.float16)
+
+
+def shortest_matures(data, known):
+    table = read_matures(data)
+    lengths = table["end"].to_numpy() - table["start"].to_numpy() + 1
+    rows = pc.index_in(table["hairpin"], known.table["name"].combine_chunks()).to_numpy()
+    shortest = np.full(len(known), np.inf)
+    np.minimum.at(shortest, rows, lengths)
+    return shortest
 
 
 def main(data):
     known = Known.read(data / "mirbase/hairpin.fa.gz")
-    starts = annotated_starts(data, known.table)
-    allowed, models = allowed_rows(data, known, starts), {}
-    # Conserved families, and precursors with both arms on record, are the surest.
+    starts, lengths = annotated_starts(data, known.table), shortest_matures(data, known)
+    allowed, networks = allowed_rows(data, known, starts), {}
+    # No family in proportion to its size, and precursors with both arms on record first.
     chance = np.bincount(known.groups)[known.groups] ** -0.4
     chance *= np.array([3 if len(own) > 1 else 1 for own in starts])
     for clade, size in SAMPLE.items():
-        rows = np.flatnonzero(allowed & (known.names["clade"].to_numpy() == clade))
-        rows = np.random.default_rng(0).choice(rows, size, False, chance[rows] / chance[rows].sum())
-        models[clade] = fit(*examples(known, rows, starts), RIDGE[clade])
-    Path(str(duplex.WEIGHTS)).write_text(json.dumps(models) + "\n")
+        usable = allowed & (known.column("clade") == clade) & (lengths <= LONGEST_MATURE[clade])
+        rows = np.flatnonzero(usable)
+        rows = generator.choice(rows, size, False, chance[rows] / chance[rows].sum())
+        networks[clade] = fit(examples(known, generator.permutation(rows), starts, clade))
+    np.savez(duplex.WEIGHTS, **networks)
 
 
 if __name__ == "__main__":

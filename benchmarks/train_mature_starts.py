@@ -25,12 +25,15 @@ SAMPLE = {"animal": 3000, "plant": 1500}
 RIDGE = 10.0
 
 
+def read_matures(data):
+    options = pyarrow.csv.ParseOptions(delimiter="\t")
+    return pyarrow.csv.read_csv(data / "mirbase/mature_in_hairpin.tsv.gz", parse_options=options)
+
+
 def annotated_starts(data, precursors):
     """The 0-based starts of each precursor's matures."""
-    options = pyarrow.csv.ParseOptions(delimiter="\t")
-    table = pyarrow.csv.read_csv(data / "mirbase/mature_in_hairpin.tsv.gz", parse_options=options)
     starts = {name: [] for name in precursors["name"].to_pylist()}
-    for row in table.to_pylist():
+    for row in read_matures(data).to_pylist():
         starts[row["hairpin"]].append(row["start"] - 1)
     return list(starts.values())
 

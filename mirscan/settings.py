@@ -52,6 +52,7 @@ class PredictSettings:
     negatives: Path | None = None
     clade: str | None = None
     species: tuple[str, ...] = ()
+    own_species: str | None = None  # a code, or "none"; by default told from the matches
     aligner: Literal["blast", "builtin"] | None = None
     method: str = "trees"
     feature_set: str = "anchored"  # these four are for the method mirnass
@@ -79,6 +80,8 @@ class PredictSettings:
             raise UsageError("the method trees has its own features; --set needs --method mirnass")
         if self.method == "trees" and (self.mirnass != MirnassOptions() or self.costs != (1, 1)):
             raise UsageError("miRNAss's options need --method mirnass")
+        if self.method == "mirnass" and self.recall:
+            raise UsageError("the method mirnass cannot estimate recall; use --top instead")
         for cost in self.costs:
             check_range("a cost", cost, 0.001, 1000)
 

@@ -81,6 +81,12 @@ learning_options = combined(
         callback=_split_codes,
         help="Learn only from these, such as cel,cbr.",
     ),
+    click.option(
+        "--own-species",
+        metavar="CODE",
+        type=str.lower,
+        help="The genome's species among the positives, or none.  [default: told from the matches]",
+    ),
     aligner_option,
     setting("--method", PredictSettings, "mirnass is the paper's.", type=click.Choice(METHODS)),
     _files("--exclude", "exclude", "Regions to leave out, as BED, GFF3 or GTF."),
@@ -165,9 +171,8 @@ def predict(
         from mirscan.results.writers import write_tsv
         from mirscan.stages.table import classify_table
 
-        write_tsv(
-            [classify_table(table, labels, options.build(MirnassOptions, values))], sys.stdout
-        )
+        settings = _predict_settings(values | {"positives": table, "method": "mirnass"})
+        write_tsv([classify_table(table, labels, settings.mirnass, settings.costs)], sys.stdout)
     else:
         from mirscan import api
 

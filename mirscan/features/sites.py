@@ -17,7 +17,8 @@ from mirscan.hairpins.stems import outward
 from mirscan.sequence.alphabet import G, U, encode, gather
 
 OVERHANG = 2
-SPACING = 19  # from a mature's first base to the one that faces its partner's first
+MATURE_LENGTH = {"animal": 22, "plant": 21, "virus": 22}
+LONGEST_MATURE = max(MATURE_LENGTH.values())
 SHORTEST_DUPLEX = 15
 LOWEST_SITE = -3  # from the stem's base
 
@@ -50,7 +51,9 @@ class Sites(NamedTuple):
 class Ladders:
     """The main stems of hairpins that have an `extended` sequence. Each has at least one site."""
 
-    def __init__(self, hairpins: pa.Table) -> None:
+    def __init__(self, hairpins: pa.Table, clade: str) -> None:
+        # From a mature's first base to the one that faces its partner's first.
+        self._spacing = MATURE_LENGTH[clade] - 1 - OVERHANG
         batch = Batch(hairpins)
         self.stems = stems = batch.main_stems
         self._letters, offsets = encode(hairpins["extended"])
@@ -67,7 +70,7 @@ class Ladders:
         starts = gather(np.arange(last.max(initial=0) + 1), first, last + 1)
         row = np.repeat(np.arange(len(first)), starts.lengths)
         at = self._origins[row] + starts.values
-        facing = self._opposite[np.array([at, at + SPACING])].clip(0, self._lengths[row] - 1)
+        facing = self._opposite[np.array([at, at + self._spacing])].clip(0, self._lengths[row] - 1)
         return Sites(row, starts.values, *facing)
 
     def tokens(self, sites: Sites) -> np.ndarray:
@@ -79,7 +82,7 @@ class Ladders:
         distances = (
             np.digitize(middle - sites.start_5p, LOOP_BINS),
             np.digitize(sites.start_5p - self.stems.start[sites.row], BASE_BINS),
-            np.digitize(sites.facing - sites.start_3p - SPACING, BULGE_BINS),
+            np.digitize(sites.facing - sites.start_3p - self._spacing, BULGE_BINS),
         )
         binned = np.column_stack(distances).astype(np.uint8)
         return np.hstack([self._letters[at], self._states[at], binned])
@@ -98,7 +101,7 @@ def _align_arms(
     for row in range(len(origins)):
         partners, origin = all_partners[offsets[row] : offsets[row + 1]], origins[row]
         i, j, pairs = tips[row]
-        for step in range(min(SPACING + 1, len(partners) - i)):
+        for step in range(min(LONGEST_MATURE - OVERHANG, len(partners) - i)):
             opposite[origin + i + step] = j - step
         while pairs > 0:
             wobble = letters[origin + i] + letters[origin + j] == G + U

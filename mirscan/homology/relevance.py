@@ -6,12 +6,18 @@ import numpy as np
 
 from mirscan.errors import InputError
 from mirscan.homology.known import Known
+from mirscan.settings import PredictSettings
 
 EXACT = 0.985  # identity; allows one base of difference between assemblies
-OWN_EXACT_SHARE = 0.8  # of a species' families that match at all
+OWN_EXACT_SHARE = 0.8  # of a species' families that match tellingly
+# An inexact match tells against a species unless it looks like a copy of a repeat.
+CLOSE, MOST_PLACES = 0.93, 2
+OWN_SHARE_OF_MOST = 0.25  # a few ancient precursors are exact in any relative
+NO_SPECIES = "none"
 DECISIVE_FAMILIES, DECISIVE_LEAD = 2, 3
 LONGEST_ANIMAL_MEDIAN = 120
 CONSERVED_GENERA = 3
+WIDELY_CONSERVED_GENERA = 10  # more than a transposon of one order of mammals reaches
 
 
 @dataclass(frozen=True)
@@ -21,33 +27,39 @@ class Relevance:
     relevant: np.ndarray  # for each positive
 
 
-def restrict(known: Known, clade: str | None, species: tuple[str, ...]) -> np.ndarray:
+@dataclass(frozen=True)
+class Found:
+    """What the genome has of each positive."""
+
+    identity: np.ndarray  # of its best match
+    places: np.ndarray  # how many matches
+    conserved: np.ndarray  # whether its mature has a hit
+
+
+def restrict(known: Known, settings: PredictSettings) -> np.ndarray:
     """The positives that the user's flags allow."""
-    present = known.column("species")
-    for code in species:
+    present, clade = known.column("species"), settings.clade
+    named = dict.fromkeys(settings.species, "--species")
+    if settings.own_species not in (None, NO_SPECIES):
+        named[str(settings.own_species)] = "--own-species"
+    for code, flag in named.items():
         if code not in present:
-            raise InputError(f"{known.path}: no name starts with '{code}-'; check --species")
-    if species:
-        return np.isin(present, species)
+            raise InputError(f"{known.path}: no name starts with '{code}-'; check {flag}")
+    if settings.species:
+        return np.isin(present, list(named))
     allowed = _of_clade(known, clade) if clade else np.ones(len(known), bool)
     if not allowed.any():
         raise InputError(f"{known.path}: it has no {clade} precursor; check --clade")
     return allowed
 
 
-def judge_relevance(
-    known: Known,
-    identity: np.ndarray,
-    conserved: np.ndarray,
-    clade: str | None,
-    species: tuple[str, ...],
-) -> Relevance:
-    """`identity` is each positive's best match, and `conserved` marks those with a mature hit."""
-    allowed = restrict(known, clade, species)
-    own = _own_species(known, identity * allowed)
+def judge_relevance(known: Known, found: Found, settings: PredictSettings) -> Relevance:
+    allowed, own = restrict(known, settings), settings.own_species
+    own = None if own == NO_SPECIES else own or _own_species(known, found, allowed)
     is_own = known.column("species") == own
-    clade = clade or _clade(known, is_own if is_own.any() else allowed, (identity > 0) | conserved)
-    return Relevance(clade, own, allowed if species else _of_clade(known, clade) | is_own)
+    voting, matched = is_own if is_own.any() else allowed, (found.identity > 0) | found.conserved
+    clade = settings.clade or _clade(known, voting, matched)
+    return Relevance(clade, own, allowed if settings.species else _of_clade(known, clade) | is_own)
 
 
 def _of_clade(known: Known, clade: str) -> np.ndarray:
@@ -63,19 +75,25 @@ def _families_by(labels: np.ndarray, known: Known, chosen: np.ndarray) -> dict[s
     return dict(zip(names.tolist(), counts.tolist(), strict=True))
 
 
-def _own_species(known: Known, identity: np.ndarray) -> str | None:
+def _own_species(known: Known, found: Found, allowed: np.ndarray) -> str | None:
     """A relative matches exactly here and there; the genome's own species does so throughout."""
-    species = known.column("species")
-    exact, matched = (_families_by(species, known, identity >= least) for least in (EXACT, 0.01))
-    offered = _families_by(species, known, np.ones(len(known), bool))
+    species, identity = known.column("species"), found.identity * allowed
+    telling = (identity >= CLOSE) | ((identity > 0) & (known.genera >= WIDELY_CONSERVED_GENERA))
+    telling = (telling & (found.places <= MOST_PLACES)) | (identity >= EXACT)
+    perfect, exact, matched, offered = (
+        _families_by(species, known, chosen)
+        for chosen in (identity == 1, identity >= EXACT, telling, np.ones(len(known), bool))
+    )
     convincing = [
         code
         for code, count in exact.items()
         if count >= OWN_EXACT_SHARE * matched[code]
         and (count >= min(3, offered[code]) or len(offered) == 1)
-        and count == max(exact.values())
+        and count >= OWN_SHARE_OF_MOST * max(exact.values())
     ]
-    return max(convincing, key=offered.__getitem__, default=None)
+    # Between sister species, the better-studied one has more exact matches but a lower share.
+    share = {code: perfect.get(code, 0) / (matched[code] + 2) for code in convincing}
+    return max(convincing, key=lambda code: (share[code], offered[code]), default=None)
 
 
 def _clade(known: Known, allowed: np.ndarray, found: np.ndarray) -> str:

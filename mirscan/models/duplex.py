@@ -1,20 +1,20 @@
-"""Which site of a hairpin is cut: a softmax over its sites, with one weight for each token."""
+"""Which site of a hairpin is cut: a softmax over its sites, each scored by a small network."""
 
-import json
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from scipy import sparse
 
 from mirscan.arrays import first_of_each
 from mirscan.features.sites import TOKEN_SIZES, Ladders, Sites
 from mirscan.sequence.alphabet import offsets_of
 
-WEIGHTS = files("mirscan.models") / "duplex.json"
-FIRST_WEIGHT = offsets_of(np.array(TOKEN_SIZES))
-SITES_AT_ONCE = 20_000
+WEIGHTS = Path(__file__).with_name("duplex.npz")
+FIRST_INPUT = offsets_of(np.array(TOKEN_SIZES)).astype(np.int32)
+SITES_AT_ONCE = 4_000
 SHARE_BY_DISTANCE = {1: 0.8, 2: 0.6}
 COST_OF_MISSING_A_HINT = 3  # for each base
 
@@ -28,12 +28,34 @@ class Duplexes(NamedTuple):
     total: np.ndarray  # the log of the summed odds of all sites
 
 
+class Network(NamedTuple):
+    """One hidden layer. Its first unit is linear, and the others are rectified."""
+
+    inputs: np.ndarray  # a row for each value of each token
+    outputs: np.ndarray
+
+    def hidden(self, design: sparse.csr_array) -> np.ndarray:
+        units = design @ self.inputs
+        units[:, 1:] = units[:, 1:].clip(0)
+        return units
+
+    def score(self, tokens: np.ndarray) -> np.ndarray:
+        # Unlike a matrix product, this gives a site the same bits whatever is scored with it.
+        return (self.hidden(one_hot(tokens + FIRST_INPUT[:-1])) * self.outputs).sum(axis=1)
+
+
+def one_hot(inputs: np.ndarray) -> sparse.csr_array:
+    bounds = np.arange(len(inputs) + 1, dtype=np.int32) * inputs.shape[1]
+    ones = np.ones(inputs.size, np.float32)
+    return sparse.csr_array((ones, inputs.ravel(), bounds), (len(inputs), FIRST_INPUT[-1]))
+
+
 @cache
-def _weights(clade: str) -> np.ndarray:
+def _network(clade: str) -> Network:
     """Viruses of animals use their hosts' enzymes."""
-    return np.array(
-        json.loads(WEIGHTS.read_text())["plant" if clade == "plant" else "animal"], "f4"
-    )
+    with np.load(WEIGHTS) as saved:
+        weights = saved["plant" if clade == "plant" else "animal"].astype(np.float32)
+    return Network(weights[:-1], weights[-1])
 
 
 def find_duplexes(hairpins: pa.Table, clade: str, hints: np.ndarray | None = None) -> Duplexes:
@@ -41,12 +63,12 @@ def find_duplexes(hairpins: pa.Table, clade: str, hints: np.ndarray | None = Non
 
     `hints` holds, for each, where the 5p and the 3p mature are known to start, or -1.
     """
-    ladders = Ladders(hairpins)
-    sites, firsts = ladders.sites(), FIRST_WEIGHT[:-1].astype(np.int16)
+    ladders = Ladders(hairpins, clade)
+    sites = ladders.sites()
     scores = np.empty(len(sites.row), np.float32)
     for start in range(0, len(scores), SITES_AT_ONCE):
         chunk = np.arange(start, min(start + SITES_AT_ONCE, len(scores)))
-        scores[chunk] = _weights(clade).take(ladders.tokens(sites.take(chunk)) + firsts).sum(axis=1)
+        scores[chunk] = _network(clade).score(ladders.tokens(sites.take(chunk)))
     if hints is not None:
         hinted = hints[sites.row].T
         misses = abs(hinted - [sites.start_5p, sites.start_3p]) * (hinted >= 0)

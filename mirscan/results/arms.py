@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from mirscan.features.sites import Sites
+from mirscan.features.sites import MATURE_LENGTH, Sites
 from mirscan.results.schema import ARMS
 from mirscan.sequence.alphabet import Ragged, decode, encode, gather
 from mirscan.sequence.intervals import is_minus, spans_of
@@ -28,7 +28,7 @@ class Arms:
 
     @classmethod
     def predicted(cls, sites: Sites, sequences: Ragged, clade: str) -> Self:
-        length = 21 if clade == "plant" else 22
+        length = MATURE_LENGTH[clade]
         starts = np.column_stack([sites.start_5p, sites.start_3p])
         starts = np.minimum(starts, (sequences.lengths - length).clip(0)[:, None])
         ends = np.minimum(starts + length, sequences.lengths[:, None])

@@ -8,9 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mirscan.errors import InputError
+from mirscan.evidence.annotation import excluded
 from mirscan.results.recall import LEAST_FAMILIES, RecallCurve
 from mirscan.results.schema import Recall
 from mirscan.sequence.intervals import leaders
+from mirscan.stages.evidence import Evidence
 from mirscan.stages.ranking import Ranking, Shortlist
 from mirscan.stages.study import Study
 
@@ -32,16 +34,15 @@ class Cut:
     recall: Recall
 
 
-def cut(study: Study, ranking: Ranking, loci: pa.Table) -> Cut:
-    repeat = (loci["copies"].to_numpy() >= REPEAT_COPIES) | (
-        loci["masked"].to_numpy() >= REPEAT_MASKED
-    )
+def cut(study: Study, ranking: Ranking, evidence: Evidence, loci: pa.Table) -> Cut:
+    repetitive = loci["copies"].to_numpy() >= REPEAT_COPIES
+    repetitive |= loci["masked"].to_numpy() >= REPEAT_MASKED
     # The paper's method has no repeat tier.
-    repeat &= ~loci["conserved"].to_numpy() & (ranking.shortlist is not None)
+    repeat = repetitive & ~loci["conserved"].to_numpy() & (ranking.shortlist is not None)
     certain = loci["confident"].to_numpy() & ~repeat
     competing = ~certain & ~repeat
     rivals = loci.filter(competing & loci["examined"].to_numpy())
-    curve, note = _recall_curve(study, ranking, ranking.scores[rivals["row"].to_numpy()])
+    curve, note = _recall_curve(study, ranking, evidence, loci.filter(~repetitive), rivals)
 
     if study.settings.recall:
         size, reason = _size_for_recall(study, curve, note, len(rivals))
@@ -96,11 +97,14 @@ def _size_for_recall(
 
 
 def _recall_curve(
-    study: Study, ranking: Ranking, rival_scores: np.ndarray
+    study: Study, ranking: Ranking, evidence: Evidence, unique: pa.Table, rivals: pa.Table
 ) -> tuple[RecallCurve | None, str]:
+    """A known locus that is not among the `unique` ones would, if novel, never be listed."""
     if ranking.shortlist is None:
         return None, "Recall cannot be estimated from one fit of miRNAss; run `mirscan evaluate`."
     own = study.relevant_matches.filter(pc.field("own"))
+    if evidence.regions is not None:
+        own = own.filter(~excluded(evidence.regions, own))
     leader = leaders(study.run.genome.spans(own), np.arange(len(own)))
     places = np.unique(leader)
     families = study.known.groups[own["precursor"].to_numpy()[places]]
@@ -109,12 +113,12 @@ def _recall_curve(
             f"Recall cannot be estimated: that takes {LEAST_FAMILIES} families of this genome's "
             f"own precursors, and the positives hold {len(set(families))}."
         )
-    rows = own["row"].fill_null(-1).to_numpy()
-    held_out = np.isin(rows, ranking.shortlist.held_out)
+    held_out = unique.filter(np.isin(unique["row"], ranking.shortlist.held_out))
+    at = pc.index_in(own["row"], held_out["row"].combine_chunks())
     scores = np.full(len(own), -np.inf)
-    np.maximum.at(scores, leader[held_out], ranking.scores[rows[held_out]])
-    above = np.searchsorted(np.sort(-rival_scores), -scores[places])
-    curve = RecallCurve(np.where(above < len(rival_scores), above, np.inf), families)
+    np.maximum.at(scores, leader, held_out["unaided"].take(at).fill_null(-np.inf).to_numpy())
+    above = np.searchsorted(np.sort(-rivals["unaided"].to_numpy()), -scores[places])
+    curve = RecallCurve(np.where(above < len(rivals), above, np.inf), families)
     return curve, (
         f"Recall is estimated from {curve.loci:,} known loci in {curve.families:,} families, each "
         "scored without homology by models that had not seen its family."

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Self
 
 import numpy as np
@@ -17,12 +19,27 @@ from mirscan.workspace.folder import Run
 MOST_STACKS = 20_000
 
 
+class _Relative:
+    """A related genome at a `path` that can be read again and again, as a pipe cannot."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if path.is_file():
+            next(read_records(path))
+            return
+        self._scratch = TemporaryDirectory(prefix="mirscan-")
+        self.path = Path(self._scratch.name, "relative.fa")
+        with self.path.open("w") as copy:
+            copy.writelines(f">relative\n{record.letters}\n" for record in read_records(path))
+
+
 @dataclass(frozen=True)
 class Evidence:
     run: Run
     settings: PredictSettings
     annotations: pa.Table | None
     regions: pa.Table | None
+    relatives: list[_Relative]
 
     @classmethod
     def read(cls, run: Run, settings: PredictSettings) -> Self:
@@ -30,14 +47,12 @@ class Evidence:
         records = run.genome.records
         if settings.reads:
             check_libraries(settings.reads, records)
-        for path in settings.relatives:
-            if not (path.is_fifo() or str(path) == "-"):  # these can be read only once
-                next(read_records(path))
+        relatives = [_Relative(path) for path in settings.relatives]
         annotations = (
             read_annotations(settings.annotations, records) if settings.annotations else None
         )
         regions = read_regions(settings.exclude, records) if settings.exclude else None
-        return cls(run, settings, annotations, regions)
+        return cls(run, settings, annotations, regions, relatives)
 
     @cached_property
     def libraries(self) -> Libraries | None:
@@ -54,7 +69,8 @@ class Evidence:
             spans, minus = self.run.genome.spans(stacks), is_minus(stacks)
             for part in self.run.parts:
                 hairpins = self.run.hairpins.read(part, ["chrom", "start", "end", "strand"])
-                row, stack = same_places(self.run.genome.spans(hairpins), spans)
+                places = self.run.genome.spans(hairpins, self.run.region(part))
+                row, stack = same_places(places, spans)
                 found.append(
                     self.run.first_rows[part] + row[is_minus(hairpins)[row] == minus[stack]]
                 )

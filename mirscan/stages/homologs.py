@@ -8,13 +8,12 @@ import pyarrow as pa
 from mirscan.arrays import first_of_each
 from mirscan.homology.arms import arm_hits
 from mirscan.homology.matures import LENGTH
-from mirscan.homology.relevance import CONSERVED_GENERA
+from mirscan.homology.relevance import CONSERVED_GENERA, WIDELY_CONSERVED_GENERA
 from mirscan.stages.study import Study
 
 HOMOLOG_BITS = 16.0
 LEAST_BITS, MOST_BITS, WORTH_OF_A_BIT = 11.0, 30.0, 0.35
 KNOWN_WORTH, CONSERVED_MATCH_WORTH = 25.0, 3.0
-WIDELY_CONSERVED_GENERA = 10  # more than a transposon of one order of mammals reaches
 # Target sites and decayed copies match too, so a homolog must also be a good hairpin: within
 # this share of the genome's best, and within a smaller one the weaker its match is.
 WIDEST_SHARE, SHARE_WITHOUT_WORTH, ALWAYS_GOOD_ENOUGH = 1 / 450, 1 / 25_000, 200

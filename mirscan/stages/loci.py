@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mirscan.arrays import ratio
 from mirscan.evidence.annotation import excluded, overlap_columns
@@ -65,8 +66,10 @@ def _loci_among(
     study: Study, ranking: Ranking, evidence: Evidence, rows: np.ndarray, examined: np.ndarray
 ) -> Loci:
     run = study.run
-    # A match's other views and its mirror image are not loci of their own.
-    redundant = np.setdiff1d(rows_of(study.relevant_matches), rows_of(study.best_matches))
+    # A match's other views are not loci of their own, nor is its mirror image without reads.
+    mirrors = rows_of(study.relevant_matches.filter(pc.field("label") == "mirror"))
+    spared = np.r_[rows_of(study.best_matches), np.intersect1d(mirrors, evidence.rows_with_reads)]
+    redundant = np.setdiff1d(rows_of(study.relevant_matches), spared)
     rows = np.setdiff1d(rows, np.r_[redundant, study.negative_rows])
     hairpins = run.take(run.hairpins, rows)
     if evidence.regions is not None:
@@ -114,6 +117,8 @@ def _describe(
         "row": rows,
         "examined": examined,
         "score": (ranking.scores[rows] + gained).round(4),
+        # What it would score if no positive were related to it.
+        "unaided": ranking.scores[rows] + sum(gains[name] for name in optional),
         **{name: hairpins[name] for name in hairpins.column_names},
         **{f"gain_{name}": gain for name, gain in gains.items()},
         **homology.columns,
@@ -158,7 +163,7 @@ def _optional_evidence(
             arms.correct(rows, np.full(len(rows), side), spans, arm_sources.READS, depths)
             reads = reads.drop_columns(ends)
         tables["reads"] = reads
-    if relatives := study.settings.relatives:
+    if relatives := [relative.path for relative in evidence.relatives]:
         temperature = study.run.settings.temperature
         kept = conservation(relatives, hairpins.filter(examined), arms.spans[examined], temperature)
         tables["relatives"] = kept.take(pa.array(np.cumsum(examined) - 1, mask=~examined))

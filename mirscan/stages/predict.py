@@ -84,7 +84,7 @@ def conclude(study: Study, ranking: Ranking, evidence: Evidence) -> tuple[Predic
     """The prediction, and all the ranked loci that it was chosen from."""
     top = study.settings.top
     loci = find_loci(study, ranking, evidence, top or 0)
-    outcome = cut(study, ranking, loci.table)
+    outcome = cut(study, ranking, evidence, loci.table)
     ranked = _ranked(study, loci.table, outcome)
     listed = ranked.filter(pc.field("tier") == "listed")
     chosen = ranked.slice(0, top) if top else listed

@@ -9,12 +9,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mirscan.arrays import first_of_each
+from mirscan.features.sets import resolve_parameters
 from mirscan.hairpins.embed import best_at_each
 from mirscan.homology.arms import arm_hits
 from mirscan.homology.known import Known
 from mirscan.homology.mature_search import MatureSearcher, kinship
 from mirscan.homology.matures import mature_regions
-from mirscan.homology.relevance import EXACT, Relevance, judge_relevance, restrict
+from mirscan.homology.relevance import (
+    EXACT,
+    NO_SPECIES,
+    Found,
+    Relevance,
+    judge_relevance,
+    restrict,
+)
 from mirscan.sequence.fasta import read_sequences
 from mirscan.sequence.intervals import spans_of
 from mirscan.settings import PredictSettings
@@ -37,7 +45,8 @@ class Sources:
     @classmethod
     def read(cls, settings: PredictSettings) -> Self:
         positives = Known.read(settings.positives)
-        restrict(positives, settings.clade, settings.species)
+        restrict(positives, settings)
+        resolve_parameters(settings.feature_set, settings.parameters)
         matures = read_sequences(settings.mature) if settings.mature else None
         negatives = Known.read(settings.negatives, in_pieces=True) if settings.negatives else None
         return cls(positives, matures, negatives)
@@ -69,7 +78,10 @@ class Study:
         column = matches.column_names.index("precursor")
         sources = replace(self.sources, positives=self.known.subset(kept))
         matches = matches.set_column(column, "precursor", pa.array(renumbered))
-        return replace(self, sources=sources, matches=matches)
+        settings = self.settings
+        if settings.own_species not in sources.positives.column("species"):
+            settings = replace(settings, own_species=settings.own_species and NO_SPECIES)
+        return replace(self, settings=settings, sources=sources, matches=matches)
 
     @property
     def known(self) -> Known:
@@ -94,13 +106,13 @@ class Study:
 
     @cached_property
     def relevance(self) -> Relevance:
-        identity = np.zeros(len(self.known))
-        np.maximum.at(
-            identity, *(self.matches[name].to_numpy() for name in ("precursor", "identity"))
-        )
-        conserved = np.isin(np.arange(len(self.known)), self.sure_hits["precursor"].to_numpy())
-        flags = self.settings.clade, self.settings.species
-        return judge_relevance(self.known, identity, conserved, *flags)
+        count, precursors = len(self.known), self.matches["precursor"].to_numpy()
+        identity = np.zeros(count)
+        np.maximum.at(identity, precursors, self.matches["identity"].to_numpy())
+        spans = np.column_stack([precursors, self.run.genome.spans(self.matches)])
+        places = np.bincount(np.unique(spans, axis=0)[:, 0], minlength=count)
+        conserved = np.isin(np.arange(count), self.sure_hits["precursor"].to_numpy())
+        return judge_relevance(self.known, Found(identity, places, conserved), self.settings)
 
     @cached_property
     def kinship(self) -> np.ndarray:

@@ -15,7 +15,12 @@ from mirscan.models.mirnass.classifier import classify
 from mirscan.textfiles import open_text
 
 
-def classify_table(path: Path, labels_path: Path | None, options: MirnassOptions) -> pa.Table:
+def classify_table(
+    path: Path,
+    labels_path: Path | None,
+    options: MirnassOptions,
+    costs: tuple[float, float] = (1, 1),
+) -> pa.Table:
     """One row for each of the table's, in its order."""
     table = _read(path)
     ids = table["id"] if "id" in table.column_names else pa.array(np.arange(1, len(table) + 1))
@@ -26,7 +31,7 @@ def classify_table(path: Path, labels_path: Path | None, options: MirnassOptions
     if not features.num_columns:
         raise InputError(f"{path}: no column of features; separate columns with tabs or commas")
     try:
-        result = classify(as_matrix(features), labels, options)
+        result = classify(as_matrix(features), labels * np.where(labels > 0, *costs), options)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     columns = {"id": ids, "label": labels, "score": result.scores, "raw_score": result.raw_scores}
