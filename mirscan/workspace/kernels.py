@@ -3,31 +3,30 @@
 Its own choice fails when the install and the home folder are both read-only. It is also unsafe
 to share: nodes that compile at once can file one CPU's code under another's name, and a kernel
 is not compiled again when an upgrade changes only the functions that it calls. So each kind of
-CPU gets a folder of its own for each install.
+CPU gets a folder of its own for each state of the source.
 """
 
 import os
 import platform
 import tempfile
 import zlib
-from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
 VARIABLE, PREFIX = "NUMBA_CACHE_DIR", "mirscan-kernels-"
-CLAIM = Path(__file__).parent / "__pycache__" / "kernels"
+SOURCE = Path(__file__).parent.parent
+CALLED_BY_KERNELS = ("sequence", "folding", "hairpins", "features", "homology", "evidence")
 CPU_FACTS = Path("/proc/cpuinfo")
 CPU_KEYS = ("vendor_id", "cpu family", "model", "flags", "CPU part", "Features")
 
 
 def choose_kernel_cache() -> None:
     """Takes effect only before Numba is imported."""
-    identity = f"{os.getuid()} {_describe_cpu()} {Path(__file__).stat().st_mtime_ns}"
+    sources = (path for name in CALLED_BY_KERNELS for path in (SOURCE / name).rglob("*.py"))
+    identity = f"{os.getuid()} {_describe_cpu()} {sum(path.stat().st_mtime_ns for path in sources)}"
     name = f"{PREFIX}{zlib.crc32(identity.encode()):08x}"
-    given = os.environ.get(VARIABLE)
-    if not given and _claim_install(name):
-        return
-    base = Path(given or os.environ.get("XDG_CACHE_HOME") or _home() / ".cache").absolute()
+    given = os.environ.get(VARIABLE) or os.environ.get("XDG_CACHE_HOME")
+    base = Path(given or _home() / ".cache").absolute()
     if base.name.startswith(PREFIX):  # inherited, perhaps from a job on another kind of CPU
         base = base.parent
     folders = base / name, Path(tempfile.gettempdir(), name)
@@ -46,14 +45,6 @@ def _describe_cpu() -> str:
         return platform.machine()
     with CPU_FACTS.open() as lines:
         return "".join(line for line in takewhile(str.strip, lines) if line.startswith(CPU_KEYS))
-
-
-def _claim_install(name: str) -> bool:
-    """The first kind of CPU to use a writable install keeps its kernels there."""
-    with suppress(OSError):
-        CLAIM.parent.mkdir(exist_ok=True)
-        CLAIM.symlink_to(name)
-    return os.access(CLAIM.parent, os.W_OK) and CLAIM.is_symlink() and CLAIM.readlink().name == name
 
 
 def _is_private(folder: Path) -> bool:
