@@ -8,9 +8,9 @@
 # and the like for your site. To resume after any failure, run this again. Prints predict's job id.
 set -euo pipefail
 
-plan_request=(--cpus-per-task=1 --mem=3G --time=30)
-array_request=(--cpus-per-task=1 --mem=2G --time=60)
-predict_request=(--cpus-per-task=2 --mem=8G --time=120)
+plan_request=(3G --cpus-per-task=1 --time=30)
+array_request=(2G --cpus-per-task=1 --time=60)
+predict_request=(10G --cpus-per-task=2 --time=120)
 
 if (($# < 4)) || [[ ! $1 =~ ^[1-9][0-9]*$ ]]; then
     echo "usage: slurm.sh TASKS OUT POSITIVES GENOME..." >&2
@@ -21,8 +21,10 @@ options=(--out "$out" ${MIRSCAN_CONFIG:+--config "$MIRSCAN_CONFIG"})
 
 # Each job is this script again, with the same arguments and its stage in the environment.
 submit() {
-    local stage=$1
-    shift
+    local stage=$1 memory=$2
+    shift 2
+    # Where memory is not scheduled, nodes claim 1 MB, and any request for more is refused.
+    [[ $(sinfo --noheader --format=%m | sort -u) == 1 ]] || set -- --mem="$memory" "$@"
     MIRSCAN_STAGE=$stage sbatch --parsable --export=ALL --kill-on-invalid-dep=yes \
         --job-name="mirscan-$stage" "$@" | cut -d ';' -f 1
 }

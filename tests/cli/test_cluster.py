@@ -86,6 +86,7 @@ def test_a_bad_scheduler_address_is_one_line(here, refusal):
 
 def test_the_slurm_script_chains_its_jobs_and_keeps_spaces(tmp_path):
     programs = {"sbatch": FAKE_SBATCH, "mirscan": "#!/bin/bash\nIFS='|'; echo \"$*\" >> calls\n"}
+    programs["sinfo"] = "#!/bin/sh\necho 64000\n"
     for name, text in programs.items():
         (tmp_path / name).write_text(text)
         (tmp_path / name).chmod(0o755)
