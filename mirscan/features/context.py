@@ -1,4 +1,4 @@
-"""What surrounds a hairpin in its genome: repeats, composition and reading frames."""
+"""What surrounds a hairpin in its genome: repeats, composition, reading frames, splice sites."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,7 @@ import numpy as np
 from mirscan.arrays import ratio
 from mirscan.features.complexity import STOP_CODONS
 from mirscan.features.counting import Columns
+from mirscan.features.introns import intron_scores
 from mirscan.sequence.alphabet import (
     COMPLEMENT,
     LETTER_COUNT,
@@ -38,6 +39,7 @@ class Places(NamedTuple):
 
     starts: np.ndarray
     ends: np.ndarray
+    loops: np.ndarray
     minus: np.ndarray
     records: np.ndarray  # the (start, end) of each one's record
 
@@ -58,6 +60,7 @@ def context(packed: np.ndarray, places: Places) -> Columns:
         "frame_sense": np.where(places.minus, reverse, forward),
         "frame_antisense": np.where(places.minus, forward, reverse),
         "frame": np.maximum(forward, reverse),
+        "intron": intron_scores(letters, places.loops, places.minus),
         "masked": _percent(masked, places.ends - places.starts),
     }
     return {PREFIX + name: values for name, values in columns.items()}

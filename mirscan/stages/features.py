@@ -92,6 +92,8 @@ def _context(run: Run, part: int, hairpins: pa.Table) -> dict[str, np.ndarray]:
     start, end = run.region(part)
     spans, low = run.genome.spans(hairpins, (start, end)), start - margin
     records = run.genome.bounds[run.genome.record_at(spans[:, 0])]
-    places = context.Places(spans[:, 0] - low, spans[:, 1] - low, is_minus(hairpins), records - low)
+    starts, ends = (spans - low).T
+    loops = starts + pc.subtract(hairpins["loop"], hairpins["start"]).to_numpy()
+    places = context.Places(starts, ends, loops, is_minus(hairpins), records - low)
     columns = context.context(run.genome.packed(low, end + margin), places)
     return columns | {f"{context.PREFIX}views": hairpins["views"].to_numpy()}

@@ -47,7 +47,8 @@ def test_tails_change_no_band():
 
 def surroundings(packed, start, end, minus=False, record=None):
     bounds = np.array([record or (0, len(packed))])
-    places = context.Places(np.array([start]), np.array([end]), np.array([minus]), bounds)
+    loop = (start + end) // 2 - minus
+    places = context.Places(*(np.array([value]) for value in (start, end, loop, minus)), bounds)
     return {name: values[0] for name, values in context.context(packed, places).items()}
 
 
@@ -69,3 +70,14 @@ def test_shared_words_count_places_and_not_views(human):
     sequences = encode([human[:80]] * 4 + [human[500:580]] * 2)
     found = shared_words(sequences, np.array([0, 1, 2, 3, 9, 9]))
     assert found == pytest.approx([2 * 69 / 80] * 4 + [0, 0])
+
+
+def test_a_whole_intron_is_recognised_on_its_own_strand(human):
+    mirtron = "GTGAGTTAGATCTCATATCCTTCCGCAAAATGGAAATGATATGTAATCTAGCTTACAG"  # cel-mir-62
+    start, end = 1000, 1000 + len(mirtron)
+    letters = encode([human[:start] + mirtron + human[start:2000]]).values
+    score = surroundings(letters, start, end)["context_intron"]
+    assert score > 8
+    assert surroundings(letters, start, end, True)["context_intron"] < score - 2
+    mirrored = reverse_complement(letters), len(letters) - end, len(letters) - start, True
+    assert surroundings(*mirrored)["context_intron"] == score

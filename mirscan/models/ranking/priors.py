@@ -6,10 +6,12 @@ import pyarrow as pa
 from mirscan.sequence.intervals import overlapping, shared_length
 
 CLUSTER_REACH = 8000
-CLUSTER_WORTH = 2.0
+CLUSTER_WORTH = 2.5
 FEWEST_TRUSTED = 20
 LARGEST_OVERLAP_OF_NEIGHBOURS = 15
 SHARED_WORDS_COST = 0.6
+MIRROR_COST = 0.35
+MIRTRON_WORTH, MIRTRON_SCORES = 3.0, (6.5, 8.5)  # none of the worth, and all of it
 
 
 def stem_prior(features: pa.Table) -> np.ndarray:
@@ -31,6 +33,14 @@ def context_prior(features: pa.Table) -> np.ndarray:
     return (
         0.08 * pyrimidines.clip(-25, 25) + 0.3 * views.clip(max=3) - repeated / 100 - 1.5 * coding
     )
+
+
+def hairpin_priors(features: pa.Table, clade: str) -> dict[str, np.ndarray]:
+    """What own precursors are too few to teach. G-U pairs are A-C in a stem's mirror image."""
+    terms = {"mirror": -MIRROR_COST * features["core_ac_mismatches"].to_numpy()}
+    if clade == "animal":
+        terms["mirtron"] = np.interp(features["context_intron"], MIRTRON_SCORES, (0, MIRTRON_WORTH))
+    return terms
 
 
 def cluster_prior(
