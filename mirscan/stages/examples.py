@@ -104,7 +104,7 @@ def own_examples(study: Study) -> Own:
 
 
 def _one_for_each_place(study: Study, rows: np.ndarray, preference: np.ndarray) -> np.ndarray:
-    hairpins = study.run.take(study.run.hairpins, rows)
+    hairpins = study.run.take(study.run.hairpins, rows, ["chrom", "start", "end"])
     return leaders(study.run.genome.spans(hairpins), preference) == np.arange(len(rows))
 
 

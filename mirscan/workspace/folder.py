@@ -105,12 +105,14 @@ class Run:
         """Where each part starts when hairpins are numbered through the run, then their count."""
         return offsets_of(np.array([self.hairpins.rows(part) for part in self.parts]))
 
-    def take(self, store: PartStore, rows: np.ndarray) -> pa.Table:
+    def take(
+        self, store: PartStore, rows: np.ndarray, columns: list[str] | None = None
+    ) -> pa.Table:
         """Some rows, given in ascending order, of a store that has one for each hairpin."""
         cuts = np.searchsorted(rows, self.first_rows)
         return pa.concat_tables(
-            store.read(part).take(rows[cuts[part] : cuts[part + 1]] - self.first_rows[part])
-            for part in self.parts
+            store.read(part, columns).take(rows[cuts[part] : cuts[part + 1]] - first_row)
+            for part, first_row in enumerate(self.first_rows[:-1])
             if part == 0 or cuts[part] < cuts[part + 1]
         ).combine_chunks()
 
