@@ -84,13 +84,13 @@ def measure_fold(run, settings, known, hidden, starts, calls_path):
     listed, homolog = (
         pc.equal(loci[a], b).to_numpy() for a, b in (("tier", "listed"), ("status", "homolog"))
     )
-    size = int((listed & pc.invert(loci["confident"]).to_numpy()).sum())
-    recalls = loci["recall"].filter(listed).drop_null().to_pylist()
+    novel = listed & pc.invert(loci["confident"]).to_numpy()
+    recalls = loci["recall"].filter(novel).drop_null().to_pylist()
     fold = {
         "false": false_calls_above(found, len(known))[hidden],
         "listed": np.isin(hidden, found[listed]),
         "promised": [max(recalls, default=np.nan)],
-        "list_size": [size],
+        "list_size": [novel.sum()],
         "homologs_away": found[homolog] < 0,
         "hidden": hidden,
         "arms": [],

@@ -14,13 +14,14 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow.compute as pc
+from scipy import sparse
 from train_mature_starts import LEFT_OUT, annotated_starts, read_matures
 
-from mirscan.features.sites import Ladders
+from mirscan.features.sites import POSITIONS, STATES, Ladders
 from mirscan.hairpins.embed import embed
 from mirscan.homology.known import Known
 from mirscan.models import duplex
-from mirscan.sequence.alphabet import Ragged, decode, reverse_complement
+from mirscan.sequence.alphabet import LETTER_COUNT, Ragged, decode, reverse_complement
 from mirscan.settings import ScanSettings
 
 SAMPLE = {"animal": 14_000, "plant": 3_300}
@@ -28,7 +29,7 @@ MIRRORED_SHARE = {"animal": 1.0, "plant": 0.4}
 LONGEST_MATURE = {"animal": 25, "plant": 22}  # most longer plant entries are siRNAs
 CREDIT = [1.0, 0.4, 0.2, 0.0]  # for a site that misses an annotated start by 0, 1, ... bases
 UNITS, BATCH, EPOCHS = 32, 48, 12
-RATE, DECAY, KEPT_TOKENS = 3e-3, 2.0, 0.75
+RATE, DECAY, KEPT_TOKENS = 3e-3, 3.0, 0.75
 
 generator = np.random.default_rng(0)
 
@@ -86,21 +87,32 @@ def gradients(network, batch):
     return design.T @ ((hidden != 0) * errors[:, None] * network.outputs), errors @ hidden
 
 
+def sharing():
+    """An input's weights are the sum of its own, its letter's and its pairing state's."""
+    letters, states = np.eye(LETTER_COUNT), np.eye(STATES)
+    position = np.hstack([np.repeat(letters, STATES, axis=0), np.tile(states, (LETTER_COUNT, 1))])
+    shared = sparse.kron(sparse.eye_array(POSITIONS), position).tocsr()
+    shared.resize(duplex.FIRST_INPUT[-1], shared.shape[1])
+    return sparse.hstack([sparse.eye_array(shared.shape[0]), shared], "csr", np.float32)
+
+
 def fit(precursors):
     """Adam, with weight decay on the inputs and a rate that falls over the second half."""
-    inputs = generator.normal(0, 0.03, (duplex.FIRST_INPUT[-1], UNITS)).astype(np.float32)
+    summed, moments = sharing(), [[0, 0], [0, 0]]
+    inputs = generator.normal(0, 0.03, (summed.shape[1], UNITS)).astype(np.float32)
     outputs = np.r_[1, generator.normal(0, 0.3, UNITS - 1)].astype(np.float32)
-    network, moments = duplex.Network(inputs, outputs), [[0, 0], [0, 0]]
     order = np.concatenate([generator.permutation(len(precursors)) for _ in range(EPOCHS)])
     batches = np.array_split(order, len(order) // BATCH)
     for step, batch in enumerate(batches, 1):
         rate = RATE * min(1, 2 * (1 - step / len(batches)))
-        slopes = gradients(network, [precursors[row] for row in batch])
-        for weights, slope, moment in zip(network, slopes, moments, strict=True):
+        network = duplex.Network(summed @ inputs, outputs)
+        of_inputs, of_outputs = gradients(network, [precursors[row] for row in batch])
+        slopes = summed.T @ of_inputs, of_outputs
+        for weights, slope, moment in zip((inputs, outputs), slopes, moments, strict=True):
             moment[:] = 0.9 * moment[0] + 0.1 * slope, 0.99 * moment[1] + 0.01 * slope**2
             weights -= rate * moment[0] / (np.sqrt(moment[1] / (1 - 0.99**step)) + 0.01)
         inputs *= 1 - rate * DECAY
-    return np.vstack(network).astype(np.float16)
+    return np.vstack([summed @ inputs, outputs]).astype(np.float16)
 
 
 def shortest_matures(data, known):

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from mirscan.arrays import ratio
-from mirscan.features.sites import BULGED, POSITIONS, WOBBLED, Sites
+from mirscan.features.sites import BULGED, POSITIONS, STATES, WOBBLED, Sites
 from mirscan.features.words import word_counts
 from mirscan.folding.engines import load_engine
 from mirscan.folding.partition.ensemble import ensembles
@@ -35,10 +35,10 @@ SHARED_WORD = 12
 
 def site_features(tokens: np.ndarray) -> np.ndarray:
     """How well the stem pairs in and around the predicted duplex."""
-    states = tokens[:, POSITIONS : 2 * POSITIONS]
+    states = tokens[:, :POSITIONS] % STATES
     paired = [(states[:, low:high] >= WOBBLED).sum(axis=1) for low, high in STATE_RANGES]
     flaws = [(states[:, DUPLEX_STATES] == state).sum(axis=1) for state in (BULGED, WOBBLED)]
-    return np.column_stack([*paired, *flaws, tokens[:, 2 * POSITIONS :]])
+    return np.column_stack([*paired, *flaws, tokens[:, POSITIONS:]])
 
 
 def stability(extended: pa.ChunkedArray, sites: Sites, temperature: float) -> np.ndarray:

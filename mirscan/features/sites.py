@@ -1,8 +1,8 @@
 """Where a stem could be cut, and what the enzymes would see there.
 
 A *site* is a place on the 5' arm where the 5p mature could start. It fixes a whole duplex: each
-strand overhangs the other by two bases at its 3' end. A site is described by *tokens*: the letter
-and the pairing state at fixed distances from the duplex's ends, and a few binned distances.
+strand overhangs the other by two bases at its 3' end. A site is described by *tokens*: one for the
+letter and pairing state at each fixed distance from the duplex's ends, and a few binned distances.
 """
 
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from numba import njit
 from mirscan.features.batch import Batch
 from mirscan.hairpins.embed import MARGIN
 from mirscan.hairpins.stems import outward
-from mirscan.sequence.alphabet import G, U, encode, gather
+from mirscan.sequence.alphabet import LETTER_COUNT, G, U, encode, gather
 
 OVERHANG = 2
 MATURE_LENGTH = {"animal": 22, "plant": 21, "virus": 22}
@@ -23,7 +23,7 @@ SHORTEST_DUPLEX = 15
 LOWEST_SITE = -3  # from the stem's base
 
 OUTSIDE, BULGED, MISMATCHED, WOBBLED, PAIRED = range(5)
-STATES = 5  # as many as there are letter codes
+STATES = 5
 
 # Distances along the sequence from three anchors: the site, the base that faces it, and the
 # first base of the 3p mature.
@@ -32,8 +32,9 @@ POSITIONS = len(AROUND_SITE) + len(AROUND_FACING) + len(AROUND_3P)
 LOOP_BINS = np.r_[22:42, 42:60:3, 60:160:20]
 BASE_BINS = np.r_[-2:24:2, 24:64:8]
 BULGE_BINS = np.arange(-4, 6)
-# How many values each token can take: letters, states, then the binned distances.
-TOKEN_SIZES = [STATES] * (2 * POSITIONS) + [len(b) + 1 for b in (LOOP_BINS, BASE_BINS, BULGE_BINS)]
+# How many values each token can take: a letter with its state, then the binned distances.
+TOKEN_SIZES = [LETTER_COUNT * STATES] * POSITIONS
+TOKEN_SIZES += [len(bins) + 1 for bins in (LOOP_BINS, BASE_BINS, BULGE_BINS)]
 
 
 class Sites(NamedTuple):
@@ -56,13 +57,14 @@ class Ladders:
         self._spacing = MATURE_LENGTH[clade] - 1 - OVERHANG
         batch = Batch(hairpins)
         self.stems = stems = batch.main_stems
-        self._letters, offsets = encode(hairpins["extended"])
+        letters, offsets = encode(hairpins["extended"])
         self._origins = offsets[:-1] + MARGIN
         self._lengths = batch.lengths
         tips = np.column_stack([stems.tip_start - 1, stems.tip_end, stems.pairs])
-        self._states, self._opposite = _align_arms(
-            self._letters, self._origins, batch.partners, batch.offsets, tips
+        states, self._opposite = _align_arms(
+            letters, self._origins, batch.partners, batch.offsets, tips
         )
+        self._tokens = letters * STATES + states
 
     def sites(self) -> Sites:
         first = np.maximum(self.stems.start + LOWEST_SITE, 0)
@@ -85,7 +87,7 @@ class Ladders:
             np.digitize(sites.facing - sites.start_3p - self._spacing, BULGE_BINS),
         )
         binned = np.column_stack(distances).astype(np.uint8)
-        return np.hstack([self._letters[at], self._states[at], binned])
+        return np.hstack([self._tokens[at], binned])
 
 
 @njit(cache=True)

@@ -99,7 +99,6 @@ def _size_for_recall(
 def _recall_curve(
     study: Study, ranking: Ranking, evidence: Evidence, unique: pa.Table, rivals: pa.Table
 ) -> tuple[RecallCurve | None, str]:
-    """A known locus that is not among the `unique` ones would, if novel, never be listed."""
     if ranking.shortlist is None:
         return None, "Recall cannot be estimated from one fit of miRNAss; run `mirscan evaluate`."
     own = study.relevant_matches.filter(pc.field("own"))
@@ -113,13 +112,24 @@ def _recall_curve(
             f"Recall cannot be estimated: that takes {LEAST_FAMILIES} families of this genome's "
             f"own precursors, and the positives hold {len(set(families))}."
         )
-    held_out = unique.filter(np.isin(unique["row"], ranking.shortlist.held_out))
-    at = pc.index_in(own["row"], held_out["row"].combine_chunks())
-    scores = np.full(len(own), -np.inf)
-    np.maximum.at(scores, leader, held_out["unaided"].take(at).fill_null(-np.inf).to_numpy())
-    above = np.searchsorted(np.sort(-rivals["unaided"].to_numpy()), -scores[places])
+    scores = _held_out_scores(ranking.scores, ranking.shortlist, own, leader, unique)[places]
+    rival_scores = ranking.scores[rivals["row"].to_numpy()] + rivals["evidence"].to_numpy()
+    above = np.searchsorted(np.sort(-rival_scores), -scores)
     curve = RecallCurve(np.where(above < len(rivals), above, np.inf), families)
     return curve, (
         f"Recall is estimated from {curve.loci:,} known loci in {curve.families:,} families, each "
         "scored without homology by models that had not seen its family."
     )
+
+
+def _held_out_scores(
+    scores: np.ndarray, shortlist: Shortlist, own: pa.Table, leader: np.ndarray, unique: pa.Table
+) -> np.ndarray:
+    """At each leader: what its locus would score if novel, or -inf if it would not be listed."""
+    rows = own["row"].fill_null(-1).to_numpy()
+    held_out = np.isin(rows, shortlist.held_out)
+    gains = unique["evidence"].take(pc.index_in(own["row"], unique["row"].combine_chunks()))
+    best_score, best_gain = np.full((2, len(own)), -np.inf)
+    np.maximum.at(best_score, leader[held_out], scores[rows[held_out]])
+    np.maximum.at(best_gain, leader, gains.fill_null(-np.inf).to_numpy())
+    return best_score + best_gain

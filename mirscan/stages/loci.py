@@ -117,8 +117,7 @@ def _describe(
         "row": rows,
         "examined": examined,
         "score": (ranking.scores[rows] + gained).round(4),
-        # What it would score if no positive were related to it.
-        "unaided": ranking.scores[rows] + sum(gains[name] for name in optional),
+        "evidence": sum((gains[name] for name in optional), np.zeros(len(rows))),
         **{name: hairpins[name] for name in hairpins.column_names},
         **{f"gain_{name}": gain for name, gain in gains.items()},
         **homology.columns,

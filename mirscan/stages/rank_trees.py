@@ -80,13 +80,16 @@ class _CloserLook:
         self._hairpins = Described(hairpins, values, study.relevance.clade)
         self._spans = self._run.genome.spans(hairpins)
         self._positive = np.isin(rows, own.rows)
-        self._groups = np.full(len(rows), -1)
-        self._groups[self._positive] = own.groups
         self._halves = self._spans[:, 0] // min(BLOCK, self._run.genome.size // 8 + 1) % HALVES
-        self._halves[self._positive] = genome_model.deal(own.groups, HALVES)
-        # Other views of a known locus, and its mirror image, are not background.
-        self._unlabelled = np.ones(len(rows), bool)
-        self._unlabelled[same_places(self._spans, self._spans[self._positive])[0]] = False
+        # A known locus's other views and mirror image are not background, and are held out with it.
+        view, example = same_places(self._spans, self._spans[self._positive])
+        self._groups = np.full(len(rows), -1)
+        for column, values in (
+            (self._groups, own.groups),
+            (self._halves, genome_model.deal(own.groups, HALVES)),
+        ):
+            column[view], column[self._positive] = values[example], values
+        self._unlabelled = self._groups < 0
 
     def rank(
         self, foreign: examples.Foreign, shuffled: pa.Table, negatives: pa.Table | None
@@ -101,13 +104,15 @@ class _CloserLook:
             "context": priors.context_prior(self._hairpins.features),
             "shared_words": -priors.SHARED_WORDS_COST * shared,
         }
-        plan = genome_model.splits(self._positive, self._groups, self._unlabelled, self._halves)
+        plan = genome_model.splits(self._positive, self._groups, self._halves)
         if self._own.families >= genome_model.LEAST_FAMILIES and all(s.usable for s in plan):
             terms = self._with_own_terms(terms, plan)
         terms |= priors.hairpin_priors(self._hairpins.features, self._hairpins.clade)
         if self._hairpins.clade != "plant":
             terms["cluster"] = self._cluster_term(np.sum(list(terms.values()), axis=0))
-        return Shortlist(self._rows, self._own.rows, terms, sequence_scores, model, chance)
+        return Shortlist(
+            self._rows, self._rows[~self._unlabelled], terms, sequence_scores, model, chance
+        )
 
     def _describe(self, hairpins: pa.Table) -> Described:
         return Described.afresh(hairpins, self._hairpins.clade, self._run.settings.temperature)

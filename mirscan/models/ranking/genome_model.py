@@ -39,13 +39,17 @@ class Split:
         return bool(self.positives.any() and self.background.sum() >= LEAST_BACKGROUND)
 
 
-def splits(
-    positive: np.ndarray, groups: np.ndarray, unlabelled: np.ndarray, halves: np.ndarray
-) -> list[Split]:
-    """Every row is scored once, by a model that saw neither it nor its family."""
-    folds = np.where(positive, deal(np.where(positive, groups, -1), FAMILY_FOLDS), -1)
+def splits(positive: np.ndarray, groups: np.ndarray, halves: np.ndarray) -> list[Split]:
+    """Every row is scored once, by a model that saw neither it nor its family.
+
+    Rows with a negative group are the background.
+    """
+    unlabelled = groups < 0
+    fold_of_group = np.full(groups.max(initial=0) + 2, -1)
+    fold_of_group[groups[positive]] = deal(groups[positive], FAMILY_FOLDS)
+    folds = fold_of_group[groups]
     by_half = [
-        Split(positive, unlabelled & (halves != h), ~positive & (halves == h)) for h in (0, 1)
+        Split(positive, unlabelled & (halves != h), unlabelled & (halves == h)) for h in (0, 1)
     ]
     by_family = [
         Split(positive & (folds != fold), unlabelled & (halves != fold % 2), folds == fold)
