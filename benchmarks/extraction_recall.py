@@ -14,8 +14,8 @@ from mirscan.workspace.folder import Run
 
 
 def main(run, known):
-    hairpins = run.hairpins.read_all(["chrom", "loop", "strand"])
-    loops = run.genome.origins(hairpins["chrom"]) + hairpins["loop"].to_numpy()
+    hairpins = run.hairpins.read_all(["chrom", "start", "end", "loop", "strand"])
+    loops = run.genome.spans(hairpins)[:, 0] - hairpins["start"] + hairpins["loop"]
     spans = run.genome.spans(known)
     middles = spans + np.diff(spans) // 4 * [1, -1]
     locus, hairpin = overlapping(middles, np.column_stack([loops, loops + 1]))

@@ -1,6 +1,6 @@
 """Rank a genome once for each fold of a hold-out split, and measure what the docs report.
 
-    python benchmarks/holdout.py $DATA RUN FOLDS [--clade virus] [--relative OTHER.fa]
+    holdout.py $DATA RUN FOLDS [--clade virus] [--relative OTHER.fa] [--exclude BED]
 
 RUN is an extracted run folder. FOLDS holds known.bed and, for each fold K, positivesK.fa and
 hiddenK.bed; it may hold orphans.bed. Calls go to FOLDS/calls/foldK.tsv, exactly as
@@ -140,7 +140,7 @@ def main():
     for name in ("data", "run", "folds"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--clade")
-    parser.add_argument("--aligner")
+    parser.add_argument("--exclude", type=Path, action="append", default=[])
     parser.add_argument("--relative", type=Path, action="append", default=[])
     given = parser.parse_args()
     run, known = Run(given.run), read_bed(given.folds / "known.bed")
@@ -157,7 +157,7 @@ def main():
     for fold, bed in enumerate(sorted(given.folds.glob("hidden*.bed"))):
         options = {
             "clade": given.clade,
-            "aligner": given.aligner,
+            "exclude": tuple(given.exclude),
             "relatives": tuple(given.relative),
         }
         settings = PredictSettings(given.folds / f"positives{fold}.fa", top=TOP, **options)
