@@ -14,6 +14,9 @@ from mirscan.mirnass_options import MirnassOptions
 from mirscan.models.mirnass.classifier import classify
 from mirscan.textfiles import open_text
 
+SEPARATORS = "\t,;"
+UNUSED_COLUMN = pa.field("", pa.null())
+
 
 def classify_table(
     path: Path,
@@ -40,19 +43,23 @@ def classify_table(
 
 def _read(path: Path) -> pa.Table:
     try:
-        if path.suffix == ".parquet":
+        if path.suffix.lower() == ".parquet":
             return parquet.read_table(path)
         with open_text(path) as handle:
-            text = handle.read()
-        parsing = csv.ParseOptions(delimiter="," if ".csv" in path.suffixes else "\t")
+            # Spreadsheets save empty rows as bare separators.
+            lines = [line for line in handle if line.strip(f"{SEPARATORS} \n")]
+        if len(lines) < 2:
+            raise InputError(f"{path}: a table needs a line of headings, and rows below it")
+        parsing = csv.ParseOptions(delimiter=max(SEPARATORS, key=lines[0].count))
         converting = csv.ConvertOptions(column_types={"id": pa.string()})
-        table = csv.read_csv(io.BytesIO(text.encode()), None, parsing, converting)
+        table = csv.read_csv(io.BytesIO("".join(lines).encode()), None, parsing, converting)
     except pa.ArrowInvalid as error:
         raise InputError(f"{path}: not a table: {str(error).splitlines()[0]}") from None
+    table = table.select([i for i, field in enumerate(table.schema) if field != UNUSED_COLUMN])
     # R writes row names under an empty heading.
     names = [name.strip() or "id" for name in table.column_names]
     if len(set(names)) < len(names):
-        raise InputError(f"{path}: two columns have the same heading; rename one")
+        raise InputError(f"{path}: two columns have the same heading in the first line; rename one")
     return table.rename_columns([n.lower() if n.lower() in ("id", "label") else n for n in names])
 
 
@@ -60,8 +67,8 @@ def _labels(path: Path, table: pa.Table, ids: pa.Array) -> np.ndarray:
     """Rows without a label are unlabelled."""
     if "label" not in table.column_names:
         raise InputError(f"{path}: no column is named 'label'; add one, or pass --labels")
-    _require_numbers(path, "label", table["label"].fill_null(0))
-    labels = table["label"].fill_null(0).cast(pa.float64())
+    _require_numbers(path, "label", table["label"].drop_null())
+    labels = table["label"].cast(pa.float64()).fill_null(0)
     if "id" not in table.column_names:
         if len(table) != len(ids):
             raise InputError(

@@ -49,3 +49,24 @@ def test_bad_tables(tmp_path, header, row, message):
 def test_predict_needs_positives_or_a_table(capsys):
     assert run(["predict"]) == 2
     assert "--positives" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", ";"])
+def test_a_spreadsheets_empty_rows_and_columns_change_nothing(tmp_path, separator):
+    labels = [1, 1, -1, -1, *[0] * 16]
+    rows = [["id", "x", "label"], *([f"r{i}", i * i, label] for i, label in enumerate(labels))]
+    lines = [separator.join(map(str, row)) for row in rows]
+    (tmp_path / "clean.txt").write_text("\n".join(lines))
+    (tmp_path / "saved.txt").write_text(f"{separator}\r\n".join([*lines, separator * 2, "  "]))
+    clean, saved = (
+        classify_table(tmp_path / name, None, MirnassOptions())
+        for name in ("clean.txt", "saved.txt")
+    )
+    assert saved == clean and len(clean) == len(labels)
+
+
+@pytest.mark.parametrize("rows", ["", "a,1,(1)", "a,,1"])
+def test_missing_rows_and_numbers_are_explained(tmp_path, rows):
+    (tmp_path / "a.csv").write_text(f"id,x,label\n{rows}")
+    with pytest.raises(InputError, match=r"rows below it|must hold a number"):
+        classify_table(tmp_path / "a.csv", None, MirnassOptions())
