@@ -19,14 +19,21 @@ fi
 tasks=$1 out=$2 positives=$3
 options=(--out "$out" ${MIRSCAN_CONFIG:+--config "$MIRSCAN_CONFIG"})
 
-# Each job is this script again, with the same arguments and its stage in the environment.
+refuse() {
+    echo "slurm.sh: $1" >&2
+    exit 1
+}
+
+# Sets `job`. Each job is this script again, with the same arguments and its stage in the environment.
 submit() {
     local stage=$1 memory=$2
     shift 2
     # Where memory is not scheduled, nodes claim 1 MB, and any request for more is refused.
     [[ $(sinfo --noheader --format=%m | sort -u) == 1 ]] || set -- --mem="$memory" "$@"
-    MIRSCAN_STAGE=$stage sbatch --parsable --export=ALL --kill-on-invalid-dep=yes \
-        --job-name="mirscan-$stage" "$@" | cut -d ';' -f 1
+    job=$(MIRSCAN_STAGE=$stage sbatch --parsable --export=ALL --kill-on-invalid-dep=yes \
+        --job-name="$stage-mirscan" --output="mirscan-$stage-%j.log" "$@")
+    job=${job%%;*}
+    echo "slurm.sh: $stage is job $job, and logs to mirscan-$stage-*.log" >&2
 }
 
 case ${MIRSCAN_STAGE:-} in
@@ -43,8 +50,13 @@ predict)
     exec mirscan predict --positives "$positives" "${options[@]}"
     ;;
 *)
-    job=$(submit plan "${plan_request[@]}" "$0" "$@")
-    job=$(submit parts "${array_request[@]}" --array="1-$tasks" --dependency="afterok:$job" "$0" "$@")
+    command -v mirscan >/dev/null || refuse "mirscan is not on the PATH; activate its environment"
+    for file in "${@:3}"; do
+        [[ -f $file && -r $file ]] || refuse "$file: no such file; check the path"
+    done
+    submit plan "${plan_request[@]}" "$0" "$@"
+    submit parts "${array_request[@]}" --array="1-$tasks" --dependency="afterok:$job" "$0" "$@"
     submit predict "${predict_request[@]}" --dependency="afterok:$job" "$0" "$@"
+    echo "$job"
     ;;
 esac

@@ -92,6 +92,10 @@ def test_the_slurm_script_chains_its_jobs_and_keeps_spaces(tmp_path):
         (tmp_path / name).chmod(0o755)
     environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "MIRSCAN_CONFIG": "c d"}
     command = [SLURM_SCRIPT, "2", "my out", "p q.fa", "a b.fa", "$c.fa"]
+    early = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True)
+    assert early.returncode == 1 and b"p q.fa: no such file" in early.stderr
+    for name in command[3:]:
+        (tmp_path / name).touch()
     assert subprocess.check_output(command, cwd=tmp_path, env=environment) == b"predict\n"
     common = "--out|my out|--config|c d"
     stages = "extract", "features", "label|--positives|p q.fa"
