@@ -107,7 +107,7 @@ class _CloserLook:
         plan = genome_model.splits(self._positive, self._groups, self._halves)
         if self._own.families >= genome_model.LEAST_FAMILIES and all(s.usable for s in plan):
             terms = self._with_own_terms(terms, plan)
-        terms |= priors.hairpin_priors(self._hairpins.features, self._hairpins.clade)
+        terms["mirror"] = priors.mirror_prior(self._hairpins.features)
         if self._hairpins.clade != "plant":
             terms["cluster"] = self._cluster_term(np.sum(list(terms.values()), axis=0))
         return Shortlist(

@@ -8,7 +8,7 @@ import pyarrow as pa
 from mirscan.features.sets import as_matrix
 from mirscan.models.ranking.genome_model import LEAST_FAMILIES
 from mirscan.models.ranking.learners import Trees, log_odds
-from mirscan.models.ranking.priors import context_prior, hairpin_priors, stem_prior
+from mirscan.models.ranking.priors import context_prior, mirror_prior, stem_prior
 from mirscan.models.ranking.sequence_model import intrinsic, trust_in
 from mirscan.stages.examples import Foreign, Own
 from mirscan.workspace.folder import Run
@@ -33,8 +33,7 @@ def screen(
     def score_part(part: int) -> np.ndarray:
         features = store.read(part)
         scores = trust * log_odds(foreign_trees, intrinsic(features)) + context_prior(features)
-        scores += (1 - trust) * stem_prior(features)
-        scores += sum(hairpin_priors(features, foreign.hairpins.clade).values())
+        scores += (1 - trust) * stem_prior(features) + mirror_prior(features)
         if own_trees:
             scores += own.trust * log_odds(own_trees, as_matrix(features))
         return scores.astype(np.float32)

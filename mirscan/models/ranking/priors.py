@@ -11,7 +11,6 @@ FEWEST_TRUSTED = 20
 LARGEST_OVERLAP_OF_NEIGHBOURS = 15
 SHARED_WORDS_COST = 0.6
 MIRROR_COST = 0.35
-MIRTRON_WORTH, MIRTRON_SCORES = 3.0, (6.5, 8.5)  # none of the worth, and all of it
 
 
 def stem_prior(features: pa.Table) -> np.ndarray:
@@ -35,12 +34,9 @@ def context_prior(features: pa.Table) -> np.ndarray:
     )
 
 
-def hairpin_priors(features: pa.Table, clade: str) -> dict[str, np.ndarray]:
-    """What own precursors are too few to teach. G-U pairs are A-C in a stem's mirror image."""
-    terms = {"mirror": -MIRROR_COST * features["core_ac_mismatches"].to_numpy()}
-    if clade == "animal":
-        terms["mirtron"] = np.interp(features["context_intron"], MIRTRON_SCORES, (0, MIRTRON_WORTH))
-    return terms
+def mirror_prior(features: pa.Table) -> np.ndarray:
+    """A stem's G-U pairs are A-C mismatches on the other strand."""
+    return -MIRROR_COST * features["core_ac_mismatches"].to_numpy()
 
 
 def cluster_prior(
