@@ -86,9 +86,21 @@ class PredictSettings:
             check_range("a cost", cost, 0.001, 1000)
 
     @property
+    def optional_files(self) -> dict[str, tuple[Path, ...]]:
+        """By the name of their option."""
+        single = {"mature": self.mature, "negatives": self.negatives}
+        several = {
+            "annotation": self.annotations,
+            "exclude": self.exclude,
+            "reads": self.reads,
+            "relative": self.relatives,
+        }
+        given = {option: (path,) for option, path in single.items() if path}
+        return given | {option: paths for option, paths in several.items() if paths}
+
+    @property
     def files(self) -> list[Path]:
-        single = [path for path in (self.positives, self.mature, self.negatives) if path]
-        return [*single, *self.annotations, *self.exclude, *self.reads, *self.relatives]
+        return [self.positives, *(path for paths in self.optional_files.values() for path in paths)]
 
 
 def check_choice(option: str, value: str, choices: tuple[str, ...]) -> None:

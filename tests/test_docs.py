@@ -34,6 +34,7 @@ def inputs(tmp_path, monkeypatch, human, precursors):
         "genome.fa": f">chr1\n{human[249_000:264_000]}\n",
         "relative.fa": f">scaffold\n{human[251_000:252_000]}\n",
         "hairpin.fa": "".join(f">{name}\n{precursors[name]}\n" for name in names),
+        "mature.fa": ">hsa-miR-1-3p\nUGGAAUGUAAAGAAGUAUGUAU\n",
         "sequences.fa": f">let-7b\n{precursors['hsa-let-7b']}\n",
         "genes.gff3": "##gff-version 3\nchr1\t.\tCDS\t100\t900\t.\t+\t0\tID=a\n",
         "features.tsv": "id\tx\ty\n"

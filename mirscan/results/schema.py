@@ -31,9 +31,10 @@ CANDIDATES = pa.schema(
         ("rank", pa.int64()),  # from 1, among the loci of every tier
         ("tier", pa.string()),  # listed, below or repeat
         ("recall", pa.float64()),  # of held-out families, at this rank; null if unknown
-        ("family", pa.string()),  # these three are null for a novel locus
+        ("family", pa.string()),  # null for a novel locus
         ("match", pa.string()),
         ("identity", pa.float64()),
+        ("matched", pa.string()),  # precursor or mature: what the identity is of
         ("mature_arm", pa.string()),  # 5p or 3p; the other is the star
         *_arm_fields("5p"),
         *_arm_fields("3p"),
@@ -72,6 +73,13 @@ class PositivesUsed:
     clade: str
     own_species: str | None
     nearest_species: list[str]
+    genera: dict[str, str] = field(default_factory=dict)  # of those species, where known
+
+    def nearest(self) -> str:
+        return ", ".join(
+            f"{code} ({self.genera[code]})" if code in self.genera else code
+            for code in self.nearest_species
+        )
 
 
 @dataclass(frozen=True)
@@ -87,6 +95,7 @@ class Summary:
     counts: dict[str, int]  # of the rows written: total, known, homolog and novel
     cutoff: str  # a sentence on where the list ends and why
     recall: Recall
+    inputs: dict[str, list[str]] = field(default_factory=dict)  # other files' names, by option
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ FATE_OF_TIER = {"listed": "listed", "below": "below the cut-off", "repeat": "rep
 def positive_fates(study: Study, loci: Loci, ranked: pa.Table) -> pa.Table:
     """A positive with several copies is reported at the best-ranked one."""
     fate = np.full(len(study.known), "not in the genome", dtype=object)
+    as_mature = ranked.filter(pc.field("matched") == "mature")["match"].combine_chunks()
+    fate[pc.is_in(study.known.table["name"], as_mature).to_numpy()] = "mature only"
     fate[study.relevant_matches["precursor"].to_numpy()] = "no hairpin"
     fate[study.placed["precursor"].to_numpy()] = "excluded"
     kept = study.placed.filter(np.isin(study.placed["row"], loci.rows))

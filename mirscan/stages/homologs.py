@@ -68,6 +68,7 @@ def find_homology(
         "family": study.known.names["family"].take(pa.array(best.precursor, mask=~related)),
         "match": study.known.table["name"].take(pa.array(best.precursor, mask=~shown)),
         "identity": pa.array(best.identity.round(3), mask=~shown),
+        "matched": pa.array(np.where(best.whole, "precursor", "mature"), mask=~shown),
         "confident": best.own | (related & (_credit(study, best.genera) > 0)),
         "conserved": best.own | (related & (best.genera >= _widely(study))),
     }

@@ -111,6 +111,8 @@ def _ranked(study: Study, loci: pa.Table, outcome: Cut) -> pa.Table:
 
 
 def _positives_used(study: Study) -> PositivesUsed:
+    nearest = fates.nearest_species(study)
+    genera = dict(zip(*map(study.known.column, ("species", "genus")), strict=True))
     return PositivesUsed(
         file=study.known.path.name,
         sequences=len(study.known),
@@ -118,7 +120,8 @@ def _positives_used(study: Study) -> PositivesUsed:
         in_genome=len(study.relevant_matches["precursor"].unique()),
         clade=study.relevance.clade,
         own_species=study.relevance.own_species or None,
-        nearest_species=fates.nearest_species(study),
+        nearest_species=nearest,
+        genera={code: str(genera[code]) for code in nearest if genera[code]},
     )
 
 
@@ -137,6 +140,10 @@ def _summary(study: Study, candidates: pa.Table, outcome: Cut) -> Summary:
         counts={"total": len(candidates)} | counts,
         cutoff=outcome.reason,
         recall=outcome.recall,
+        inputs={
+            option: [path.name for path in paths]
+            for option, paths in study.settings.optional_files.items()
+        },
     )
 
 
@@ -145,7 +152,7 @@ def _log_positives(used: PositivesUsed) -> None:
         "predict: learning from %s of %s positives, of which %s match the genome",
         *(f"{count:,}" for count in (used.relevant, used.sequences, used.in_genome)),
     )
-    nearest = ", ".join(used.nearest_species) or "not named"
+    nearest = used.nearest() or "not named"
     own = used.own_species or "not among the positives, or not named"
     logger.info(
         "predict: clade: %s; nearest species: %s; own species: %s", used.clade, nearest, own

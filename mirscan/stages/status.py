@@ -24,13 +24,20 @@ def status(run: Run, verify: bool) -> Status:
     complete = not damaged
     for store in [run.hairpins, *_derived_stores(run)]:
         missing = store.missing(verify=verify)
-        state = f"missing or damaged parts: {name_parts(missing)}" if missing else "complete"
-        lines.append(f"{store.folder.relative_to(run.path)}: {state}")
+        lines.append(f"{store.folder.relative_to(run.path)}: {_describe(store, missing)}")
         complete &= not missing
     lines += [f"{kind}: not started" for kind in KINDS if not any(run.path.glob(f"{kind}/*-*"))]
     written = (run.path / "candidates.tsv").exists()
     lines.append(f"candidates.tsv: {'written' if written else 'not written'}")
     return Status(lines, complete)
+
+
+def _describe(store: PartStore, missing: list[int]) -> str:
+    damaged = [part for part in missing if store.path(part).exists()]
+    kinds = {"not yet written": sorted(set(missing) - set(damaged)), "damaged parts": damaged}
+    faults = [f"{kind}: {name_parts(parts)}" for kind, parts in kinds.items() if parts]
+    done = f"{store.count - len(missing):,} of {store.count:,} parts done"
+    return "; ".join([done, *faults]) if missing else "complete"
 
 
 def _derived_stores(run: Run) -> list[PartStore]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -9,10 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mirscan.arrays import first_of_each
+from mirscan.errors import InputError
 from mirscan.features.sets import resolve_parameters
 from mirscan.hairpins.embed import best_at_each
 from mirscan.homology.arms import arm_hits
-from mirscan.homology.known import Known
+from mirscan.homology.known import SHORTEST, Known
 from mirscan.homology.mature_search import MatureSearcher, kinship
 from mirscan.homology.matures import mature_regions
 from mirscan.homology.relevance import (
@@ -47,9 +49,16 @@ class Sources:
         positives = Known.read(settings.positives)
         restrict(positives, settings)
         resolve_parameters(settings.feature_set, settings.parameters)
-        matures = read_sequences(settings.mature) if settings.mature else None
+        matures = _read_matures(settings.mature) if settings.mature else None
         negatives = Known.read(settings.negatives, in_pieces=True) if settings.negatives else None
         return cls(positives, matures, negatives)
+
+
+def _read_matures(path: Path) -> pa.Table:
+    matures = read_sequences(path)
+    if np.median(pc.binary_length(matures["sequence"])) >= SHORTEST:
+        raise InputError(f"{path}: most sequences are too long; supply matures, not precursors")
+    return matures
 
 
 @dataclass(frozen=True)

@@ -117,3 +117,17 @@ def test_a_config_serves_every_stage_and_flags_override_it(here, call):
 def test_bad_configs_are_usage_errors(here, refusal, text):
     Path("my.toml").write_text(text)
     refusal("plan genome.fa --config my.toml", 2)
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "cause"),
+    [
+        ("--mature positives.fa", 1, "supply matures"),
+        ("--own-species cel", 1, "--own-species"),
+        ("--method mirnass --set typo", 2, "no feature set"),
+        ("--method mirnass --recall 0.5", 2, "cannot estimate recall"),
+    ],
+)
+def test_mistaken_options_are_refused_before_any_work(here, refusal, options, status, cause):
+    assert cause in refusal(f"run genome.fa --positives positives.fa -o new {options}", status)
+    assert not (here / "new").exists()

@@ -102,7 +102,7 @@ def test_status_tells_done_from_missing(here, call):
     call("extract -o planned --part 1/2")
     outcome = call("status -o planned")
     assert outcome.status == 1
-    assert "hairpins: missing or damaged parts: 2, 4\nfeatures: not started" in outcome.out
+    assert "hairpins: 3 of 5 parts done; not yet written: 2, 4\nfeatures: not" in outcome.out
 
 
 def test_a_repeated_command_rewrites_nothing(here, call):

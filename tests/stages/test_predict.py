@@ -2,6 +2,7 @@ import csv
 import io
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pysam
@@ -41,7 +42,7 @@ def test_untold_precursors_come_first_among_the_novel(planted, long_list):
 def test_a_diverged_precursor_is_a_homolog(planted, default_list):
     (row,) = planted.at("hsa-mir-155", default_list)
     assert (row["status"], row["family"], row["match"]) == ("homolog", "mir-155", "hsa-mir-155")
-    assert 0.9 < row["identity"] < 0.98
+    assert 0.9 < row["identity"] < 0.98 and row["matched"] == "precursor"
 
 
 def test_another_species_exact_match_is_a_homolog(planted):
@@ -180,7 +181,11 @@ def test_simulated_reads_lift_a_locus_and_set_its_arms(planted, long_list):
 
 def test_a_relative_raises_what_it_keeps(planted, precursors, long_list):
     relative = planted.fasta("relative.fa", {"scaffold": "ACGT" * 20 + precursors["hsa-mir-143"]})
-    (row,) = planted.at("hsa-mir-143", planted.predict("kin", relatives=(relative,), top=300))
+    with subprocess.Popen(["cat", relative], stdout=subprocess.PIPE) as source:
+        pipe = Path(f"/dev/fd/{source.stdout.fileno()}")
+        prediction = planted.predict("kin", relatives=(pipe,), top=300)
+    assert prediction.summary.inputs == {"relative": [pipe.name]}
+    (row,) = planted.at("hsa-mir-143", prediction)
     assert row["arms_kept"]
     assert row["score"] > planted.at("hsa-mir-143", long_list)[0]["score"]
 

@@ -25,7 +25,8 @@ function colouredLetters(locus) {
 }
 
 function placeFacts(locus) {
-  const identity = locus.identity === null ? "" : `, ${percent(locus.identity)} identical`;
+  const over = locus.matched ? ` over the ${locus.matched}` : "";
+  const identity = locus.identity === null ? "" : `, ${percent(locus.identity)} identical${over}`;
   return [
     ["Id", locus.id],
     ["Position", `${region(locus, locus.start, locus.end)} (${locus.strand})`],
@@ -46,7 +47,7 @@ function armFact(locus, arm) {
 function contextFacts(locus) {
   return [
     ["Tier", locus.tier],
-    ["Soft-masked", percent(locus.masked)],
+    ["Soft-masked", locus.masked ? percent(locus.masked) : null],
     ["Best-ranked copy", locus.group === locus.id ? null : locus.group],
     ["Cluster", locus.cluster],
   ];

@@ -11,6 +11,8 @@ const twoLines = (first, second) => [first, second && html("small", {}, second)]
 const matureOf = (locus) => armsOf(locus).find((arm) => arm.role === "mature");
 const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 
+const ONLY_IN_DETAILS = ["relatives_found", "relative_identity"];
+
 // `key` is what a column sorts by, and what it shows unless it has a `cell`.
 const COLUMNS = [
   { title: "Rank", help: "Among all loci of the run", key: (l) => l.rank, cell: (l) => commas(l.rank) },
@@ -33,7 +35,7 @@ const COLUMNS = [
   { title: "Length", help: "Of the hairpin, in nucleotides", key: (l) => l.end - l.start },
   { title: "MFE", help: "Minimum free energy, in kcal/mol", key: (l) => l.mfe, cell: (l) => fixed(l.mfe, 1) },
   { title: "Copies", help: "In the genome, estimated; many suggest a repeat", key: (l) => l.copies },
-  ...extras.map((name) => ({ title: heading(name), key: (l) => plain(l[name]) })),
+  ...extras.filter((name) => !ONLY_IN_DETAILS.includes(name)).map((name) => ({ title: heading(name), key: (l) => plain(l[name]) })),
 ];
 for (const column of COLUMNS) {
   column.numeric = Boolean(column.key) && loci.some((locus) => typeof column.key(locus) === "number");
