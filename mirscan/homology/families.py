@@ -39,9 +39,14 @@ def number_labels(labels: pa.Array | pa.ChunkedArray) -> np.ndarray:
     return pc.index_in(labels, labels.unique()).to_numpy().astype(np.int64)
 
 
+def telling_words(sequences: Ragged) -> np.ndarray:
+    """The long word at each letter, the same from either strand, or NO_WORD if it is simple."""
+    return _complex_words(words_of(both_strands(sequences), WORD))
+
+
 def _links(family: np.ndarray, sequences: Ragged) -> np.ndarray:
     """Two families and how many words link them, strongest first."""
-    words = _complex_words(words_of(both_strands(sequences), WORD))
+    words = telling_words(sequences)
     usable = words != NO_WORD
     entries = np.sort(words[usable] << ROW_BITS | family[row_of_letters(sequences)[usable]])
     entries = entries[np.diff(entries, prepend=-1) != 0]

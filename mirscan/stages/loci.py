@@ -186,7 +186,9 @@ def _with_copies(study: Study, loci: pa.Table) -> pa.Table:
     )
     by_words = np.interp(ratio(level_sum, words), np.arange(len(COPIES_OF_LEVEL)), COPIES_OF_LEVEL)
     examined, first = np.flatnonzero(loci["examined"]), np.arange(len(loci))
-    first[examined] = examined[copy_groups(loci.take(examined))]
+    compared = loci.select(["chrom", "start", "end", "sequence"]).take(examined)
+    founders = copy_groups(encode(compared["sequence"]), study.run.genome.spans(compared))
+    first[examined] = examined[founders]
     columns = {
         "group": loci["id"].take(first),
         "copies": np.maximum(np.bincount(first)[first], by_words.round().astype(np.int64)),
