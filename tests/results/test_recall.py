@@ -41,6 +41,12 @@ def test_chance_explains_a_genome_like_its_decoys_but_not_planted_loci():
     assert 50 <= chance.list_size(np.r_[genome, np.full(50, 8.0)]) < 100
 
 
+def test_chance_allows_for_a_tail_that_flattens_beyond_the_decoys():
+    scores = np.random.default_rng(0).exponential(0.3, 205_000)
+    scores += (scores - 1.8).clip(0) * 1.5
+    assert Chance.fit(scores[:5000], 200_000).list_size(scores[5000:]) == 0
+
+
 def test_clusters_keep_to_one_strand_and_skip_unlisted_loci():
     starts = np.array([5000, 0, 300, 40_000, 20_000, 12_000])
     members = np.array([1, 1, 1, 1, 1, 0], bool)

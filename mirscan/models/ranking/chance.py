@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-TAIL = 150  # decoys; fewer give a slope so uncertain that noise can pass for evidence
+TAIL = 20  # decoys
+# Scores are log-odds, so far beyond the decoys their tail flattens towards a scale of 1.
+LEAST_SCALE = 0.7
 MOST_CHANCE_SHARE = 0.25
 
 
@@ -12,22 +14,23 @@ MOST_CHANCE_SHARE = 0.25
 class Chance:
     """Decoys are too few to reach the best scores, so their tail is continued exponentially."""
 
-    start: float
-    scale: float
-    count: float  # expected above `start`, in the whole genome
+    decoy_scores: np.ndarray  # ascending
+    hairpins: int  # in the genome
 
     @classmethod
     def fit(cls, decoy_scores: np.ndarray, hairpins: int) -> "Chance":
-        best = np.sort(decoy_scores)[-TAIL - 1 :]
-        if len(best) <= TAIL:
-            return cls(0.0, 1.0, 0.0)
-        scale = float(np.mean(best[1:] - best[0])) + 1e-6
-        return cls(float(best[0]), scale, TAIL * hairpins / len(decoy_scores))
+        return cls(np.sort(decoy_scores), hairpins)
+
+    def expected(self, scores: np.ndarray) -> np.ndarray:
+        decoys = self.decoy_scores
+        if len(decoys) <= TAIL:
+            return np.zeros(len(scores))
+        start = decoys[-TAIL - 1]
+        scale = max(LEAST_SCALE, float(np.mean(decoys[-TAIL:] - start)))
+        counted = len(decoys) - np.searchsorted(decoys, np.minimum(scores, start))
+        return counted * np.exp(-(scores - start).clip(0) / scale) * self.hairpins / len(decoys)
 
     def list_size(self, scores: np.ndarray) -> int:
         """The most loci of which chance explains at most a quarter."""
-        expected = self.count * np.exp(
-            ((self.start - np.sort(scores)[::-1]) / self.scale).clip(max=50)
-        )
-        ranks = np.arange(1, len(scores) + 1)
+        expected, ranks = self.expected(np.sort(scores)[::-1]), np.arange(1, len(scores) + 1)
         return int(ranks[expected <= MOST_CHANCE_SHARE * ranks].max(initial=0))
