@@ -10,7 +10,7 @@ set -euo pipefail
 
 plan_request=(3G --cpus-per-task=1 --time=30)
 array_request=(2G --cpus-per-task=1 --time=60)
-predict_request=(10G --cpus-per-task=2 --time=120)
+predict_request=(8G --cpus-per-task=2 --time=120)
 
 if (($# < 4)) || [[ ! $1 =~ ^[1-9][0-9]*$ ]]; then
     echo "usage: slurm.sh TASKS OUT POSITIVES GENOME..." >&2

@@ -76,7 +76,8 @@ def test_options_and_links_exist(page):
         name, *words = line.split()
         if command := mirscan.commands.get(name):
             commands = [command, *getattr(command, "commands", {}).values()]
-            flags = {flag for each in commands for option in each.params for flag in option.opts}
+            options = [option for each in commands for option in each.params]
+            flags = {flag for option in options for flag in option.opts + option.secondary_opts}
             assert {word for word in shlex.split(" ".join(words)) if word[:2] == "--"} <= flags
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
         path = page.parent / (target or page.name)

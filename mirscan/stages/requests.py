@@ -5,8 +5,8 @@ from math import ceil
 
 from mirscan.workspace.folder import Run
 
-# Twice the times in docs/clusters.md, which are for the default settings, to allow for slow nodes.
-ARRAY_MINUTES_PER_MB, PREDICT_MINUTES_PER_MB = 0.4, 0.01
+# Several times the figures in docs/clusters.md, to allow for slow nodes.
+ARRAY_MINUTES_PER_MB, PREDICT_MINUTES_PER_MB = 0.4, 0.025
 STARTING_MINUTES = 10  # the first job on each kind of CPU compiles the kernels
 BASES_FOR_A_TASK, MOST_TASKS = 100_000_000, 1000  # Slurm's arrays end there by default
 TASK_GB, PREDICT_GB, PREDICT_GB_PER_GB, DISK_BYTES_PER_BASE = 2, 4, 1, 5

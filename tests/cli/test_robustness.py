@@ -44,7 +44,8 @@ def test_damaged_parts_are_found_and_redone(here, call, contents, harm):
     before = contents(here / "done")
     for path in here.glob("done/**/part-000003.parquet"):
         harm(path)
-    assert call("status -o done --verify").out.count("damaged parts: 3\n") == 3
+    state = "not yet written" if harm is Path.unlink else "damaged parts"
+    assert call("status -o done --verify").out.count(f"{state}: 3\n") == 3
     assert [call(f"{stage} -o done").status for stage in STAGES] == [0, 0, 0]
     assert contents(here / "done") == before
 

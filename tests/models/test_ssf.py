@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 
 from mirscan.errors import InputError
 from mirscan.features.batch import Batch
-from mirscan.features.sets import compute_features
+from mirscan.features.sets import as_matrix, compute_features
 from mirscan.models.ssf import description
 from mirscan.models.ssf.description import describe
 from mirscan.models.ssf.examples import POSITIVE, RECUT, draw_folds, gather_examples
@@ -131,7 +131,7 @@ def test_hairpin_features_are_finite_and_independent_of_other_rows():
     together = describe(Batch.from_sequences(texts), ["hairpin"])
     apart = [describe(Batch.from_sequences([text]), ["hairpin"]) for text in texts]
     assert together.equals(pa.concat_tables(apart))
-    assert np.isfinite(description.as_matrix(together)).all()
+    assert np.isfinite(as_matrix(together)).all()
 
 
 @pytest.mark.parametrize(

@@ -82,4 +82,4 @@ def default_list(planted):
 
 @pytest.fixture(scope="session")
 def long_list(planted):
-    return planted.predict("long", top=1500)
+    return planted.predict("long", top=2000)

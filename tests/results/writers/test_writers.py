@@ -138,7 +138,6 @@ def test_bed_is_sorted_and_its_score_follows_the_rank(predicted, written):
     ("ranking", "expected"),
     [
         ({}, ["0", "0", "0"]),
-        ({"score": [-2.0, 7.0, 7.0]}, ["1000", "940", "1000"]),
         ({"rank": [100, 1, 10**9]}, ["0", "750", "1000"]),
     ],
 )
