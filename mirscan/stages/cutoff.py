@@ -22,6 +22,7 @@ NOVEL_ALLOWANCE = {"animal": 10, "plant": 10, "virus": 40}  # in a genome too sm
 # Known loci, homologs and loci that clearly beat shuffled sequence vouch for a longer list,
 # unless they are so few that luck could have produced them.
 LISTED_FOR_A_SOUND_LOCUS, FEWEST_SOUND = 5, 6
+MEASURABLE_SHARE = 0.25
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ def cut(study: Study, ranking: Ranking, evidence: Evidence, loci: pa.Table) -> C
     curve, note = _recall_curve(study, ranking, evidence, loci.filter(~repetitive), rivals)
 
     if study.settings.recall:
-        size, reason = _size_for_recall(study, curve, note, len(rivals))
+        size, reason = _size_for_recall(study, curve, note, _measurable(rivals))
     elif ranking.shortlist:
         size, reason = _default_size(
             study, ranking.shortlist, rivals["row"].to_numpy(), certain.sum()
@@ -61,8 +62,13 @@ def cut(study: Study, ranking: Ranking, evidence: Evidence, loci: pa.Table) -> C
         reason = f"The list holds the best {study.settings.top:,} loci of every tier, as asked."
     if curve is None:
         return Cut(tiers, pa.nulls(len(loci), pa.float64()), reason, Recall(note))
-    recall = Recall(note, curve.point(size), curve.points(len(rivals)))
+    recall = Recall(note, curve.point(size), curve.points(_measurable(rivals)))
     return Cut(tiers, pa.array(curve.recall(position)), reason, recall)
+
+
+def _measurable(rivals: pa.Table) -> int:
+    """Known loci are shortlisted whatever the screen says, which flatters those far down."""
+    return int(MEASURABLE_SHARE * len(rivals)) + 1
 
 
 def _default_size(
@@ -88,11 +94,8 @@ def _size_for_recall(
         raise InputError(f"{study.known.path}: {note} Use --top instead of --recall")
     if (size := curve.size_for(wanted)) >= most:
         reached = curve.point(most - 1).recall
-        logger.warning("predict: the shortlist ends at a recall of %.2f; listing it all", reached)
-        return (
-            most,
-            f"The list holds the whole shortlist, which falls short of {wanted:.0%} recall.",
-        )
+        logger.warning("predict: recall can be measured only up to %.2f; listing that far", reached)
+        return most, f"The list ends where recall can no longer be measured, short of {wanted:.0%}."
     return int(size), f"The list ends where held-out recall reaches {wanted:.0%}, as asked."
 
 
@@ -115,7 +118,7 @@ def _recall_curve(
     scores = _held_out_scores(ranking.scores, ranking.shortlist, own, leader, unique)[places]
     rival_scores = ranking.scores[rivals["row"].to_numpy()] + rivals["evidence"].to_numpy()
     above = np.searchsorted(np.sort(-rival_scores), -scores)
-    curve = RecallCurve(np.where(above < len(rivals), above, np.inf), families)
+    curve = RecallCurve(np.where(above < _measurable(rivals), above, np.inf), families)
     return curve, (
         f"Recall is estimated from {curve.loci:,} known loci in {curve.families:,} families, each "
         "scored without homology by models that had not seen its family."
