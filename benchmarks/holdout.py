@@ -2,10 +2,9 @@
 
     holdout.py $DATA RUN FOLDS [--clade virus] [--relative OTHER.fa] [--exclude BED]
 
-RUN is an extracted run folder. FOLDS holds known.bed and, for each fold K, positivesK.fa and
-hiddenK.bed; it may hold orphans.bed. Calls go to FOLDS/calls/foldK.tsv, exactly as
-`mirscan predict --top 50000` writes them. The ablation subtracts one term from those loci's
-scores and sorts them again; nothing is refitted.
+RUN is an extracted run folder, and FOLDS is from splits.py. Calls go to FOLDS/calls/foldK.tsv,
+exactly as `mirscan predict --top 50000` writes them. The ablation subtracts one term from those
+loci's scores and sorts them again; nothing is refitted.
 """
 
 import argparse
@@ -26,7 +25,7 @@ from mirscan.results.validation import false_calls_above, locus_of_calls
 from mirscan.results.writers import write_tsv
 from mirscan.sequence.alphabet import encode
 from mirscan.sequence.fasta import read_sequences
-from mirscan.sequence.intervals import leaders
+from mirscan.sequence.intervals import is_minus, leaders, same_places
 from mirscan.settings import PredictSettings
 from mirscan.stages.evidence import Evidence
 from mirscan.stages.predict import conclude
@@ -35,7 +34,7 @@ from mirscan.stages.study import Sources, Study
 from mirscan.workspace.executors import Workers
 from mirscan.workspace.folder import Run
 
-TOP = 50_000
+TOP, PICKED, FEW_FALSE = 50_000, 20, 1000
 LENGTH_BINS = [0, 70, 100, 150, 250, 10_000]
 
 
@@ -43,6 +42,11 @@ def read_bed(path):
     names = csv.ReadOptions(column_names=["chrom", "start", "end", "name", "score", "strand"])
     text = csv.ConvertOptions(column_types={"chrom": pa.string()})
     return csv.read_csv(path, names, csv.ParseOptions(delimiter="\t"), text)
+
+
+def one_per_place(genome, entries):
+    """Paralogues and mirror images are listed at each other's loci."""
+    return entries.take(np.unique(leaders(genome.spans(entries), np.arange(len(entries)))))
 
 
 def average_precision(false):
@@ -73,7 +77,13 @@ def arms_within_two(study, entry, call, starts):
     return sum(any(abs(entry[side] + sign * start - end) <= 2 for end in ours) for start in starts)
 
 
-def measure_fold(run, settings, known, hidden, starts, calls_path):
+def on_a_known_strand(genome, calls, entries):
+    call, entry = same_places(genome.spans(calls), genome.spans(entries))
+    return np.isin(np.arange(len(calls)), call[is_minus(calls)[call] == is_minus(entries)[entry]])
+
+
+def measure_fold(run, settings, entries, hidden, starts, calls_path):
+    known = one_per_place(run.genome, entries)
     study = Study.of(run, Workers(), settings, Sources.read(settings))
     ranking = rank_with_trees(study, Workers())
     prediction, loci = conclude(study, ranking, Evidence.read(run, settings))
@@ -92,13 +102,17 @@ def measure_fold(run, settings, known, hidden, starts, calls_path):
         "promised": [max(recalls, default=np.nan)],
         "list_size": [novel.sum()],
         "homologs_away": found[homolog] < 0,
+        "picks_hidden": np.isin(found[novel][:PICKED], hidden),
         "hidden": hidden,
         "arms": [],
+        "strand": [],
     }
+    stranded = on_a_known_strand(run.genome, loci, entries)
     for locus in hidden:
         entry, calls = known.slice(locus, 1).to_pylist()[0], np.flatnonzero(found == locus)[:1]
         hits = arms_within_two(study, entry, loci.take(calls), starts[entry["name"]])
         fold["arms"].append((hits, len(starts[entry["name"]])))
+        fold["strand"].append(stranded[calls].any())
     for name, term in terms_of(ranking, loci).items():
         order = np.argsort(term - loci["score"].to_numpy(), kind="stable")
         fold[f"without {name}"] = false_calls_above(found[order], len(known))[hidden]
@@ -118,7 +132,14 @@ def summarise(pooled, known, orphans):
             for name, values in pooled.items()
             if name == "false" or name.startswith("without")
         },
+        "loci": {name: int(chosen.sum()) for name, chosen in subsets.items()},
+        "false calls at 50% recall": {
+            name: np.quantile(false[chosen], 0.5, method="lower")
+            for name, chosen in subsets.items()
+        },
+        "right strand": pooled["strand"][false <= FEW_FALSE].mean().round(3),
         "novel loci listed": pooled["list_size"].mean(),
+        f"hidden loci among the best {PICKED} of those": pooled["picks_hidden"].mean().round(3),
         "recall of the list": {
             name: pooled["listed"][chosen].mean().round(3) for name, chosen in subsets.items()
         },
@@ -128,8 +149,8 @@ def summarise(pooled, known, orphans):
             int(pooled["homologs_away"].sum()),
         ],
         "arms within 2 nt, of all annotated": pooled["arms"].sum(axis=0).tolist(),
-        "found above 1,000 false calls, by length": {
-            f"{LENGTH_BINS[b]}+": [int((false[bins == b] <= 1000).sum()), int((bins == b).sum())]
+        f"found above {FEW_FALSE} false calls, by length": {
+            f"{LENGTH_BINS[b]}+": f"{(false[bins == b] <= FEW_FALSE).sum()} of {(bins == b).sum()}"
             for b in np.unique(bins)
         },
     }
@@ -143,8 +164,8 @@ def main():
     parser.add_argument("--exclude", type=Path, action="append", default=[])
     parser.add_argument("--relative", type=Path, action="append", default=[])
     given = parser.parse_args()
-    run, known = Run(given.run), read_bed(given.folds / "known.bed")
-    known = known.take(np.unique(leaders(run.genome.spans(known), np.arange(len(known)))))
+    run, entries = Run(given.run), read_bed(given.folds / "known.bed")
+    known = one_per_place(run.genome, entries)
     precursors = read_sequences(given.data / "mirbase/hairpin.fa.gz")
     starts = dict(
         zip(precursors["name"].to_pylist(), annotated_starts(given.data, precursors), strict=True)
@@ -162,7 +183,8 @@ def main():
         }
         settings = PredictSettings(given.folds / f"positives{fold}.fa", top=TOP, **options)
         calls = given.folds / "calls" / f"fold{fold}.tsv"
-        for name, values in measure_fold(run, settings, known, loci_in(bed), starts, calls).items():
+        measured = measure_fold(run, settings, entries, loci_in(bed), starts, calls)
+        for name, values in measured.items():
             pooled[name].append(values)
     orphans = loci_in(path) if (path := given.folds / "orphans.bed").exists() else []
     print(json.dumps(summarise({k: np.concatenate(v) for k, v in pooled.items()}, known, orphans)))
