@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,7 @@ def example():
 @pytest.fixture(scope="session")
 def reference_data():
     """Public genomes and the original tools' outputs, which are too large to ship."""
-    folder = ROOT.parent / "shared" / "data"
+    folder = Path(os.environ.get("MIRSCAN_DATA", ROOT.parent / "shared" / "data"))
     if not folder.is_dir():
         pytest.skip("the reference data folder is absent")
     return folder

@@ -20,7 +20,8 @@ KEPT_PAIRS = 0.8  # of those that the arms make
 KEPT_ENERGY = 0.75
 ARM_RATE = 0.25  # how fast a precursor's arms change, against the rest of it
 MOST_DIVERGENCE = 0.25  # beyond this, bases differ because they failed to align
-BASE_SUPPORT, MOST_SUPPORT = 1.0, 4.0
+# More would lift poor hairpins in conserved sequence over young precursors, which relatives lack.
+BASE_SUPPORT, MOST_SUPPORT = 0.25, 1.5
 
 SCHEMA = pa.schema(
     [

@@ -53,7 +53,7 @@ def judged(*paths):
 @pytest.mark.parametrize("turn", [str, reverse_complement, str.lower])
 def test_kept_arms_around_a_changed_loop_count_most(relative, turn, flank):
     row = judged(relative(turn(LOOP_CHANGED), flank=flank))
-    assert row.pop("support") > 3
+    assert row.pop("support") == 1.5
     assert row == {
         "relatives_found": 1,
         "relative_identity": 0.91,
@@ -63,8 +63,8 @@ def test_kept_arms_around_a_changed_loop_count_most(relative, turn, flank):
 
 
 def test_even_conservation_counts_little(relative):
-    assert judged(relative(HAIRPIN))["support"] == 1
-    assert judged(relative(changed(HAIRPIN, {17, 45, 82})))["support"] == 1
+    assert judged(relative(HAIRPIN))["support"] == 0.25
+    assert judged(relative(changed(HAIRPIN, {17, 45, 82})))["support"] == 0.25
 
 
 def test_an_insertion_in_the_loop_is_bridged(relative):
