@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from mirscan.sequence.alphabet import A, C, G, U
+from mirscan.sequence.alphabet import A, C, G, N, U
 
 REACH = 150  # how far a bridge runs beyond the overlap, on each side
 # Ungapped complementarity: about a dozen pairs in a row, which few seams reach by chance.
@@ -37,6 +37,8 @@ def _best_helices(codes: np.ndarray, seams: np.ndarray) -> np.ndarray:
     against = np.empty((len(PAIR_SCORES), REACH), np.int16)
     for seam in range(len(seams)):
         start, overlap_start, overlap_end, end = seams[seam]
+        if (codes[start:overlap_start] == N).all():
+            continue
         for letter in range(len(PAIR_SCORES)):
             for j in range(end - overlap_end):
                 against[letter, j] = PAIR_SCORES[letter, codes[end - 1 - j]]

@@ -95,5 +95,6 @@ def _context(run: Run, part: int, hairpins: pa.Table) -> dict[str, np.ndarray]:
     starts, ends = (spans - low).T
     loops = starts + pc.subtract(hairpins["loop"], hairpins["start"]).to_numpy()
     places = context.Places(starts, ends, loops, is_minus(hairpins), records - low)
-    columns = context.context(run.genome.packed(low, end + margin), places)
+    high = end + margin if len(hairpins) else start  # a run of N then costs nothing
+    columns = context.context(run.genome.packed(low, high), places)
     return columns | {f"{context.PREFIX}views": hairpins["views"].to_numpy()}
