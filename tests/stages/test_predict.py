@@ -73,9 +73,11 @@ def test_neighbours_in_a_cluster_stay_apart(planted, long_list):
     assert len(inside) == 2
 
 
-def test_a_longer_list_extends_the_default_one(default_list, long_list):
+def test_a_longer_list_extends_a_shorter_one(planted, default_list, long_list):
     longer = long_list.candidates.to_pylist()
-    assert [row["rank"] for row in longer] == list(range(1, 2001))
+    assert [row["rank"] for row in longer] == list(range(1, len(longer) + 1))
+    shorter = planted.predict("shorter", top=1000).candidates.to_pylist()
+    assert len(shorter) == 1000 and shorter == longer[:1000]
     assert [row["score"] for row in longer] == sorted((r["score"] for r in longer), reverse=True)
     assert [row for row in longer if row["tier"] == "listed"] == default_list.candidates.to_pylist()
 

@@ -4,6 +4,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pytest
 from Bio import SeqIO
+from mirtop.mirna import mapper
 
 from mirscan.results.schema import CANDIDATES
 
@@ -87,7 +88,6 @@ def test_bedtools_cuts_out_each_arm(predicted, written, tool, tmp_path):
 
 
 def test_mirtop_finds_the_database_and_the_arms(predicted, written):
-    mapper = pytest.importorskip("mirtop.mirna.mapper")
     path = written(predicted(1, ("I",)))(".gff3")
     assert mapper._guess_database_file(path) == "mirscan"
     assert mapper.read_gtf_to_precursor(path) == {
