@@ -17,8 +17,9 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.feature_extraction.text import CountVectorizer
 from train_mature_starts import read_matures
 
-from mirscan.sequence.alphabet import Ragged, decode, encode, reverse_complement
+from mirscan.sequence.alphabet import decode, encode
 from mirscan.sequence.fasta import read_records
+from mirscan.sequence.words import both_strands
 
 FOLDS, WORD, FEWEST_TRIPLETS = 5, 18, 9
 SEED, COMPARED, MOST_MISMATCHES = slice(1, 8), 20, 3
@@ -31,13 +32,11 @@ def words(text, length):
 
 def share_family_or_word(records, rows):
     """A row for each of `rows`, and a column for each record. Simple repeats are no kinship."""
-    codes = encode(record.letters for record in records)
-    mirrored = Ragged(reverse_complement(codes.values), codes.offsets[-1] - codes.offsets[::-1])
-    forward, mirrors = decode(codes).to_pylist(), decode(mirrored).to_pylist()[::-1]
+    strands = decode(both_strands(encode(record.letters for record in records))).to_pylist()
 
     def tokens(row):
         family = FAMILY.search(records[row].name.lower())[0]
-        return words(forward[row], WORD) | words(mirrors[row], WORD) | {family}
+        return words(strands[row], WORD) | words(strands[-1 - row], WORD) | {family}
 
     wanted = {token for row in rows for token in tokens(row)}
     wanted = {t for t in wanted if t.islower() or len(words(t, 3)) >= FEWEST_TRIPLETS}

@@ -21,7 +21,8 @@ from mirscan.features.sites import POSITIONS, STATES, Ladders
 from mirscan.hairpins.embed import embed
 from mirscan.homology.known import Known
 from mirscan.models import duplex
-from mirscan.sequence.alphabet import LETTER_COUNT, Ragged, decode, reverse_complement
+from mirscan.sequence.alphabet import LETTER_COUNT, decode
+from mirscan.sequence.words import both_strands
 from mirscan.settings import ScanSettings
 
 SAMPLE = {"animal": 14_000, "plant": 3_300}
@@ -63,8 +64,7 @@ def examples(known, rows, starts, clade):
     misses = (abs(annotated - arm[:, None]).min(axis=1) for arm in (five, three))
     target = sum(np.take(CREDIT, miss, mode="clip") for miss in misses)
 
-    mirrors = Ragged(reverse_complement(codes.values), codes.offsets[-1] - codes.offsets[::-1])
-    mirrored = decode(mirrors)[::-1][: int(MIRRORED_SHARE[clade] * len(rows))]
+    mirrored = decode(both_strands(codes))[::-1][: int(MIRRORED_SHARE[clade] * len(rows))]
     mirror_source, _, _, mirror_tokens = sites_of(mirrored, pool, clade)
     source, tokens = np.r_[source, mirror_source], np.vstack([tokens, mirror_tokens])
     target = np.r_[target, np.zeros(len(mirror_source))]
