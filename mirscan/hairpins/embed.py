@@ -21,14 +21,14 @@ from mirscan.sequence.windows import tile
 from mirscan.settings import ScanSettings
 
 FLANK = 60
-MARGIN = 30  # of a hairpin's surroundings, which `extended` holds on each side
+MARGIN = 40  # of a hairpin's surroundings, which `extended` holds on each side
 
 
-def embed(sequences: Strings, pool: np.ndarray, settings: ScanSettings) -> pa.Table:
-    """The best hairpin of each sequence that has one, set between two pieces of `pool`.
+def embedded_hairpins(sequences: Strings, pool: np.ndarray, settings: ScanSettings) -> pa.Table:
+    """The hairpins of the sequences, each of which is set between two pieces of `pool`.
 
     `source` is the sequence's index, and positions count from its first base. The flanks depend
-    only on the sequence, so its hairpin does not depend on the others.
+    only on the sequence, so its hairpins do not depend on the others.
     """
     texts = decode(encode(sequences))
     seeds = np.array([zlib.crc32(text.encode()) for text in texts.to_pylist()], np.int64)
@@ -41,17 +41,22 @@ def embed(sequences: Strings, pool: np.ndarray, settings: ScanSettings) -> pa.Ta
     engine = load_engine("vector", settings.temperature)
     hairpins = find_hairpins(codes, windows, owners, settings, engine)
 
-    spans = spans_of(hairpins)
-    source = np.searchsorted(offsets, spans[:, 0], side="right") - 1
-    own = records[source] + [FLANK, -FLANK]
-    best = best_at_each(source, hairpins, spans, own)
-    columns = {name: hairpins[name].take(best) for name in ("sequence", "structure", "mfe")}
-    starts, ends = spans[best].T
+    starts, ends = spans_of(hairpins).T
+    source = np.searchsorted(offsets, starts, side="right") - 1
+    origins = records[source, 0] + FLANK
     return pa.table(
-        {"source": source[best], "start": starts - own[best, 0], "end": ends - own[best, 0]}
-        | columns
+        {"source": source, "start": starts - origins, "end": ends - origins}
+        | {name: hairpins[name] for name in ("sequence", "structure", "mfe")}
         | {"extended": decode(gather(codes, starts - MARGIN, ends + MARGIN))}
     )
+
+
+def embed(sequences: Strings, pool: np.ndarray, settings: ScanSettings) -> pa.Table:
+    """Of the `embedded_hairpins`, the one that best fills each sequence."""
+    hairpins = embedded_hairpins(sequences, pool, settings)
+    source = hairpins["source"].to_numpy()
+    targets = np.column_stack([np.zeros_like(source), encode(sequences).lengths[source]])
+    return hairpins.take(best_at_each(source, hairpins, spans_of(hairpins), targets))
 
 
 def best_at_each(

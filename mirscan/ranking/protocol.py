@@ -11,8 +11,13 @@ import pyarrow as pa
 from mirscan.features.parameters import Value
 from mirscan.hairpins.scanned import PartedTable, Scan
 from mirscan.homology.homology import Homology
+from mirscan.ranking.errors import ErrorRates
+from mirscan.reference.known import Known
 from mirscan.reference.reference import Reference
 from mirscan.settings import METHODS, PredictSettings
+
+# Given a part's hairpins, its region, and that part of each table that it builds on.
+type PartStep = Callable[..., pa.Table]
 
 
 @dataclass(frozen=True)
@@ -20,10 +25,6 @@ class Ranking:
     """Every hairpin's score, by row. A ranker returns one of the two kinds below."""
 
     scores: np.ndarray
-
-    def outranked_by(self, rows: np.ndarray) -> np.ndarray:
-        """How many hairpins are better than each of these."""
-        return len(self.scores) - np.searchsorted(np.sort(self.scores), self.scores[rows], "right")
 
 
 @dataclass(frozen=True)
@@ -35,32 +36,25 @@ class Classification(Ranking):
 
 @dataclass(frozen=True)
 class LogOdds(Ranking):
-    """Scores to which homology and evidence add, in a list that ends at a cut-off."""
+    """Scores to which evidence adds, in a list that ends at a score."""
 
     shortlist: np.ndarray  # ascending rows, which were scored in full
-    terms: Mapping[str, np.ndarray]  # whose sum is the shortlist's scores
-    repeat_term: np.ndarray  # the part of those that only says that a hairpin is a repeat
-    held_out: np.ndarray  # rows of known loci, scored by models that had not seen their family
-    beyond_chance: Callable[[np.ndarray], int]  # how many of these rows beat shuffled sequence
-    model: Callable[[np.ndarray], dict]  # for `mirscan score`, to rank beside these rows
-
-    def outranked_by(self, rows: np.ndarray) -> np.ndarray:
-        """Being a repeat is no fault here, since real families can have many copies."""
-        scores = self.scores.copy()
-        scores[self.shortlist] -= self.repeat_term
-        return Ranking(scores).outranked_by(rows)
+    parts: Mapping[str, np.ndarray]  # whose sum is the shortlist's scores
+    errors: ErrorRates
 
 
 class Resources(Protocol):
     """Work that is shared among the workers, and kept for the next prediction."""
 
-    threads: int
     memory: int  # bytes
 
     def features(self, name: str, parameters: Mapping[str, Value]) -> PartedTable: ...
 
-    def decoys(self, compute: Callable[[int], pa.Table], parts: int, definition: int) -> pa.Table:
-        """All the parts that `compute` gives. They are reused until `definition` is raised."""
+    def labels(self, known: Known) -> pa.Table:
+        """A row for each match of a whole RNA and each hairpin at its place."""
+
+    def by_part(self, name: str, key: object, step: PartStep, *inputs: PartedTable) -> PartedTable:
+        """What the step makes of each part. It is reused until `key` changes."""
 
 
 @dataclass
@@ -72,12 +66,15 @@ class Ranker:
     settings: PredictSettings
     fewest_hairpins = 1  # with fewer, there is nothing to fit
 
-    def rank(self, reference: Reference, homology: Homology) -> Ranking:
+    def rank(self, reference: Reference, homology: Homology, negative_rows: np.ndarray) -> Ranking:
+        """`negative_rows` are the hairpins that are known to be no precursors."""
         if len(self.scan.hairpins) < self.fewest_hairpins:
             return Ranking(np.zeros(len(self.scan.hairpins), np.float32))
-        return self.fit_and_score(reference, homology)
+        return self.fit_and_score(reference, homology, negative_rows)
 
-    def fit_and_score(self, reference: Reference, homology: Homology) -> Classification | LogOdds:
+    def fit_and_score(
+        self, reference: Reference, homology: Homology, negative_rows: np.ndarray
+    ) -> Classification | LogOdds:
         raise NotImplementedError
 
 
@@ -85,10 +82,6 @@ def load_ranker(scan: Scan, resources: Resources, settings: PredictSettings) -> 
     return resolve_name(METHODS[settings.method])(scan, resources, settings)
 
 
-def best_rows(scores: np.ndarray, count: int) -> np.ndarray:
-    """In ascending order. Ties at the end go to the earlier rows."""
-    if count >= len(scores):
-        return np.arange(len(scores))
-    least = np.partition(scores, -count)[-count]
-    above = np.flatnonzero(scores > least)
-    return np.union1d(above, np.flatnonzero(scores == least)[: count - len(above)])
+def rows_of(labels: pa.Table) -> np.ndarray:
+    """The hairpins that lie at any of the matches, on either strand."""
+    return np.unique(labels["row"].drop_null().to_numpy())

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from mirscan.classifiers.predictors import BoostedTrees
+from mirscan.trees import BoostedTrees
 from mirscan.classifiers.validation import Spread, Validation
 from mirscan.classifiers.xgem.encodings import feature_matrix
 from mirscan.classifiers.xgem.recipe import LEARNER_SETTINGS, Recipe

@@ -1,0 +1,162 @@
+"""The shipped model of cut sites: how like a precursor a hairpin is, and where its arms lie."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from scipy.special import logsumexp
+
+from mirscan.arrays import best_of_each, blocks
+from mirscan.duplex.networks import AROUND_3P, SPACINGS, TRAITS, arm_network, ramps, site_network
+from mirscan.duplex.screen import Screen
+from mirscan.duplex.sites import OVERHANG, Duplexes, Sites
+from mirscan.features.anchored import anchored
+from mirscan.features.batch import Batch
+from mirscan.trees import BoostedTrees
+from mirscan.weights import load_arrays
+
+FILE = "cut_sites.npz"
+SITES_AT_ONCE = 256  # their inputs then stay in the CPU's cache
+# The screen's best sites of each hairpin get the larger networks. Plants' sites are less certain.
+RANKED_SITES, PLACED_SITES = 3, frozendict(animal=6, plant=24)
+ARM_LENGTHS = frozendict(animal=(21, 23), plant=(21, 22))
+# Of the say in where the arms lie; the arms' network has the rest.
+SITE_NETWORK_SHARE = frozendict(animal=0.3, plant=0.45)
+NEAR = 2  # bases
+# How much an end that is only near the truth counts beside an exact one.
+NEAR_CREDIT = frozendict(animal=0.0, plant=3.0)
+ARM_BINS, LOOP_BINS = np.arange(18, 27), np.arange(6, 44, 2)
+
+
+class Cuts(NamedTuple):
+    """Row for row with the hairpins."""
+
+    scores: np.ndarray  # by member of the ensemble: the log of the summed odds of the sites
+    sites: Sites  # the best
+
+
+class PredictedArms(NamedTuple):
+    spans: np.ndarray  # by hairpin and side, from its first base; they may pass its ends
+    guides: np.ndarray  # the side
+
+
+class CutModel:
+    """`weights` maps names such as `site/bias` to arrays, whose first axis is an ensemble's."""
+
+    def __init__(self, kingdom: str, weights: Mapping[str, np.ndarray]) -> None:
+        self.kingdom, self.weights = kingdom, weights
+        self.screen = Screen(*self._members("screen"))
+
+    def screened(self, duplexes: Duplexes) -> np.ndarray:
+        """A rough score for each hairpin."""
+        sites = duplexes.sites(self.kingdom)
+        odds = np.exp(self.screen.scores(duplexes, sites), dtype=np.float64)
+        return np.log(np.bincount(sites.row, odds, len(duplexes))).astype(np.float32)
+
+    def best_sites(self, duplexes: Duplexes, count: int) -> tuple[Sites, np.ndarray]:
+        """By the screen, `count` for each hairpin, and log weights that hide the padding."""
+        sites = duplexes.sites(self.kingdom)
+        best = best_of_each(sites.row, self.screen.scores(duplexes, sites), count)
+        padding = np.where(best < 0, np.float32(-np.inf), np.float32(0))
+        return sites.take(np.where(best < 0, best[:, :1], best)), padding
+
+    def site_scores(self, duplexes: Duplexes, sites: Sites) -> np.ndarray:
+        """The sites' own axes, then the ensemble's."""
+        flat, members = Sites(*map(np.ravel, sites)), self._members("site")
+        scores = np.empty((len(flat.row), len(members)), np.float32)
+        for block in blocks(len(scores), SITES_AT_ONCE):
+            some = flat.take(np.r_[block])
+            inputs = TRAITS[duplexes.strips(some)], ramps(duplexes.distances(some))
+            scores[block] = np.transpose([site_network(member, *inputs) for member in members])
+        return scores.reshape(*sites.row.shape, len(members))
+
+    def cuts(self, duplexes: Duplexes) -> Cuts:
+        sites, padding = self.best_sites(duplexes, RANKED_SITES)
+        scores = self.site_scores(duplexes, sites) + padding[..., None]
+        best = np.arange(len(duplexes)), scores.mean(axis=2).argmax(axis=1)
+        return Cuts(logsumexp(scores, axis=1), Sites(*(column[best] for column in sites)))
+
+    def stem_scores(self, hairpins: pa.Table) -> np.ndarray:
+        """By member: the log odds by the whole stem, most of which a long hairpin's site misses."""
+        trees, members = BoostedTrees(**within(self.weights, "stem")), len(self.weights["site/out"])
+        leaves = trees.leaf_values(stem_features(hairpins))
+        return leaves.reshape(len(hairpins), members, len(trees.roots) // members).sum(axis=2, dtype=np.float32)
+
+    def arms(self, duplexes: Duplexes) -> PredictedArms:
+        sites, padding = self.best_sites(duplexes, PLACED_SITES[self.kingdom])
+        share = SITE_NETWORK_SHARE[self.kingdom]
+        padding += share * self.site_scores(duplexes, sites).mean(axis=2)
+        starts, guides = np.zeros((len(duplexes), 2), np.int64), np.zeros(len(duplexes), np.int64)
+        for block in blocks(len(duplexes), SITES_AT_ONCE // PLACED_SITES[self.kingdom]):
+            some = sites.take(np.r_[block])
+            inputs = arm_inputs(duplexes, some, self.kingdom)
+            traits = TRAITS[inputs.strips], inputs.ramps, TRAITS[inputs.at_3p], inputs.sizes
+            scores = np.mean([arm_network(member, *traits) for member in self._members("arm")], 0)
+            scores = (1 - share) * scores + padding[block, :, None, None]
+            starts[block], guides[block] = self._likeliest(scores, some.start, inputs.starts_3p)
+        ends = duplexes.opposite[starts[:, ::-1]] + OVERHANG + 1
+        ends = starts + (ends - starts).clip(*ARM_LENGTHS[self.kingdom])
+        return PredictedArms(np.stack([starts, ends], 2) - duplexes.origins[:, None, None], guides)
+
+    def _likeliest(
+        self, scores: np.ndarray, starts_5p: np.ndarray, starts_3p: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The two starts, and the guide, that are expected to get most 5' ends right."""
+        count = len(scores)
+        odds = np.exp(scores - scores.max(axis=(1, 2, 3), keepdims=True)).reshape(count, -1, 2)
+        starts = np.stack(np.broadcast_arrays(starts_5p[..., None], starts_3p)).reshape(2, count, -1)
+        apart = abs(starts[..., None] - starts[..., None, :]).astype(np.int16)
+        credit = (apart == 0) + np.float32(NEAR_CREDIT[self.kingdom]) * (apart <= NEAR)
+        right = credit @ odds  # by side, hairpin, choice and true guide
+        as_guide = np.stack([right[0, ..., 0], right[1, ..., 1]], axis=-1)
+        expected = as_guide + right.sum(axis=(0, 3))[..., None] / 2
+        choice, guide = np.divmod(expected.reshape(count, -1).argmax(axis=1), 2)
+        return starts[:, np.arange(count), choice].T, guide
+
+    def _members(self, network: str) -> list[dict[str, np.ndarray]]:
+        arrays = within(self.weights, network)
+        return [dict(zip(arrays, each, strict=True)) for each in zip(*arrays.values(), strict=True)]
+
+
+class ArmInputs(NamedTuple):
+    strips: np.ndarray
+    ramps: np.ndarray
+    at_3p: np.ndarray
+    sizes: np.ndarray
+    starts_3p: np.ndarray
+
+
+def arm_inputs(duplexes: Duplexes, sites: Sites, kingdom: str) -> ArmInputs:
+    starts_3p = sites.facing[..., None] - SPACINGS[kingdom]
+    ends_5p = duplexes.opposite[starts_3p] + OVERHANG
+    places = np.stack([starts_3p[..., None] + AROUND_3P, ends_5p[..., None] - AROUND_3P], axis=-2)
+    arm, loop = ends_5p - sites.start[..., None], starts_3p - ends_5p + OVERHANG
+    return ArmInputs(
+        duplexes.strips(sites),
+        ramps(duplexes.distances(sites)),
+        duplexes.tokens.take(places, mode="clip"),
+        np.stack([np.digitize(arm, ARM_BINS), np.digitize(loop, LOOP_BINS)], axis=-1),
+        starts_3p,
+    )
+
+
+def stem_features(hairpins: pa.Table) -> np.ndarray:
+    return np.column_stack(list(anchored(Batch(hairpins)).values())).astype(np.float32)
+
+
+def within(arrays: Mapping[str, np.ndarray], folder: str) -> dict[str, np.ndarray]:
+    """Those whose names start with `folder/`, without it."""
+    inside = (name for name in arrays if name.startswith(f"{folder}/"))
+    return {name.removeprefix(f"{folder}/"): arrays[name] for name in inside}
+
+
+def kingdom_of(clade: str) -> str:
+    """Viruses of animals use their hosts' enzymes."""
+    return "plant" if clade == "plant" else "animal"
+
+
+@cache
+def shipped_model(kingdom: str) -> CutModel:
+    return CutModel(kingdom, load_arrays(FILE, f"{kingdom}/"))

@@ -1,0 +1,94 @@
+"""What the rest of the genome says of a hairpin: its look-alikes, its cluster and its seed."""
+
+import numpy as np
+import pyarrow as pa
+
+from mirscan.arrays import ratio
+from mirscan.duplex.sites import BELOW, STRIP
+from mirscan.ranking.sites.description import array_of
+from mirscan.sequence.alphabet import LETTER_COUNT, Ragged
+from mirscan.sequence.intervals import overlapping, shared_length
+from mirscan.sequence.words import NO_WORD, both_strands, words_of
+
+COMPARED = slice(BELOW - 12, BELOW + 30)  # of a strip: the lower stem, the duplex and a little more
+CHANCE_WORD_SHARE = 0.25  # words are just long enough that no more than this share occurs
+PLACE_BITS, PLACE = 27, 3000  # hairpins within one such stretch are not each other's look-alikes
+CLUSTER_REACHES = frozendict(neighbour_close=1000, neighbour_far=10_000)
+LEAST_TRUST = 0.01
+LARGEST_OVERLAP = 5  # of two precursors that are neighbours, and not views of one stem
+SEED = 6  # bases 2 to 7
+# Where a seed may start, from the site and from the base that faces it, and how likely that is.
+SEED_STARTS = {0: 0.15, 1: 0.7, 2: 0.15}, {-17: 0.2, -18: 0.6, -19: 0.2}
+SHARE_WITH_KNOWN_SEED, SEED_PSEUDOCOUNT = 0.3, 5
+
+
+def cut_spans(shortlist: pa.Table) -> np.ndarray:
+    return np.column_stack([shortlist["cut_start"], shortlist["cut_end"]])
+
+
+def look_alikes(shortlist: pa.Table) -> np.ndarray:
+    """The mean log2 of how many places have each word. Old transposons show only in this way."""
+    letters = np.ascontiguousarray(_letters(shortlist, COMPARED))
+    length = int(np.clip(np.log2(2 * letters.size / CHANCE_WORD_SHARE + 1) // 2, 10, 17))
+    strands = both_strands(Ragged(letters.ravel(), np.arange(2 * len(letters) + 1) * letters.shape[2]))
+    forward, reverse = words_of(strands, length).reshape(2, -1)
+    words = np.minimum(forward, np.roll(reverse[::-1], 1 - length))
+    rows = np.flatnonzero(words != NO_WORD) // (2 * letters.shape[2])
+    words, places = words[words != NO_WORD], shortlist["cut_start"].to_numpy() // PLACE
+    holders = np.unique(words << PLACE_BITS | places[rows]) >> PLACE_BITS
+    distinct, counts = np.unique(holders, return_counts=True)
+    sums = np.bincount(rows, np.log2(counts)[np.searchsorted(distinct, words)], len(letters))
+    return ratio(sums, np.bincount(rows, minlength=len(letters)))
+
+
+def neighbours(
+    shortlist: pa.Table, spans: np.ndarray, tracks: np.ndarray, trust: np.ndarray, families: tuple[np.ndarray, np.ndarray] | None = None
+) -> dict[str, np.ndarray]:
+    """The most trusted of the given precursors within each reach, on the same strand.
+
+    With the `families` of the hairpins and of the precursors, none counts for its own.
+    """
+    own, furthest = cut_spans(shortlist), max(CLUSTER_REACHES.values())
+    trusted = np.flatnonzero(trust >= LEAST_TRUST)
+    row, other = overlapping(own, spans[trusted] + np.array([-furthest, furthest]))
+    other = trusted[other]
+    gaps = -shared_length(own[row], spans[other])
+    beside = (gaps >= -LARGEST_OVERLAP) & (shortlist["track"].to_numpy()[row] == tracks[other])
+    beside &= families[0][row] != families[1][other] if families else True
+    columns = {name: np.zeros(len(own)) for name in CLUSTER_REACHES}
+    for name, reach in CLUSTER_REACHES.items():
+        np.maximum.at(columns[name], row, trust[other] * (beside & (gaps <= reach)))
+    return columns
+
+
+def seeds_of(shortlist: pa.Table) -> np.ndarray:
+    """By hairpin, side and each of the SEED_STARTS."""
+    letters = _letters(shortlist, slice(None))
+    words = words_of(Ragged(letters.ravel(), np.array([0, letters.size])), SEED)
+    origins = BELOW, len(STRIP) - 1 - BELOW
+    at = [[origin + start for start in starts] for origin, starts in zip(origins, SEED_STARTS, strict=True)]
+    return words.reshape(letters.shape)[:, [[0], [1]], at]
+
+
+def count_seeds(seeds: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The summed weight of each seed of each side. Both arguments have a column for each side."""
+    return np.array([np.bincount(seeds[:, x].clip(0), weights[:, x], 4**SEED) for x in (0, 1)])
+
+
+def seed_odds(seeds: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """The log of how much likelier a hairpin's seeds are in a miRNA than in the other hairpins.
+
+    Families that have drifted beyond recognition often keep their seed, and its arm. `known`
+    weighs each seed of each side.
+    """
+    background = np.bincount(seeds[seeds != NO_WORD], minlength=4**SEED) + SEED_PSEUDOCOUNT
+    odds = ratio(known, known.sum()) / (background / background.sum())
+    chances = np.array([list(starts.values()) for starts in SEED_STARTS])
+    expected = (odds[[[0], [1]], seeds] * (seeds != NO_WORD) * chances).sum(axis=(1, 2))
+    return np.log1p(SHARE_WITH_KNOWN_SEED / (1 - SHARE_WITH_KNOWN_SEED) * expected)
+
+
+def _letters(shortlist: pa.Table, part: slice) -> np.ndarray:
+    """By hairpin and side, each from 5' to 3'."""
+    strips = array_of(shortlist, "strips").reshape(-1, 2, len(STRIP))[..., part] % LETTER_COUNT
+    return np.stack([strips[:, 0], strips[:, 1, ::-1]], axis=1)

@@ -1,1 +1,0 @@
-"""The default classifier. Its terms are log-odds, and a hairpin's score is their sum."""

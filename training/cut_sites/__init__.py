@@ -1,0 +1,1 @@
+"""Training the model of cut sites: its examples, genomes, networks and the score's weights."""
