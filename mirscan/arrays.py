@@ -26,3 +26,29 @@ def with_columns(table: pa.Table, columns: Mapping[str, object]) -> pa.Table:
 
 def blocks(rows: int, size: int = BLOCK_ROWS) -> list[slice]:
     return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
+
+
+def place_in_group(groups: np.ndarray, *keys: np.ndarray) -> np.ndarray:
+    """For each row, how many of its group sort before it by the keys, or else come before it."""
+    order = np.lexsort((*keys[::-1], groups))
+    places = np.empty(len(groups), np.int64)
+    places[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return places
+
+
+def best_of_each(groups: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
+    """A row for each group from 0: the indices of its `count` best scores, padded with -1."""
+    best = np.full((groups.max(initial=-1) + 1, count), -1)
+    places = place_in_group(groups, -scores)
+    kept = np.flatnonzero(places < count)
+    best[groups[kept], places[kept]] = kept
+    return best
+
+
+def best_rows(scores: np.ndarray, count: int) -> np.ndarray:
+    """In ascending order. Ties at the end go to the earlier rows."""
+    if count >= len(scores):
+        return np.arange(len(scores))
+    least = np.partition(scores, -count)[-count]
+    above = np.flatnonzero(scores > least)
+    return np.union1d(above, np.flatnonzero(scores == least)[: count - len(above)])

@@ -15,11 +15,13 @@ DEFAULT_EIGENVECTORS = 400
 RULES = ("nested", "fast", "paper")
 # Each is a `ranking.protocol.Ranker`, and is loaded only when it is chosen.
 METHODS = frozendict(
-    trees="mirscan.ranking.trees.ranker:TreeRanker",
+    sites="mirscan.ranking.sites.ranker:SiteRanker",
+    trees="mirscan.ranking.sites.ranker:SiteRanker",
     mirnass="mirscan.ranking.mirnass.ranker:MirnassRanker",
 )
 EXPERIMENTS = ("families", "few-positives", "few-labels")
 CLADES = ("animal", "plant", "virus")
+NO_SPECIES = "none"
 TEMPERATURES = (0, 100)
 
 
@@ -118,14 +120,14 @@ def _evidence(flag: str, source: str, help_text: str, ranks: bool = True) -> Any
 class PredictSettings:
     """What to learn from, how to rank, and how much to list."""
 
-    positives: Path
+    positives: Path | None = None  # by default, the shipped families
     mature: Path | None = None
     negatives: Path | None = None
     clade: str | None = None
     species: tuple[str, ...] = ()
     own_species: str | None = None  # a code, or "none"; by default told from the matches
     aligner: Literal["blast", "builtin"] | None = None
-    method: str = "trees"
+    method: str = "sites"
     feature_set: str = "anchored"  # these four are for the method mirnass
     parameters: Mapping[str, str | int | float] = frozendict()
     costs: tuple[float, float] = (1.0, 1.0)  # of missing a positive, and a negative
@@ -159,12 +161,15 @@ class PredictSettings:
             check_range("--recall", self.recall, 0.01, 1)
         if self.top and self.recall:
             raise UsageError("--top and --recall both set the list's length; give one")
-        if self.method == "trees" and (self.feature_set != "anchored" or self.parameters):
-            raise UsageError("the method trees has its own features; --set needs --method mirnass")
-        if self.method == "trees" and (self.mirnass != MirnassOptions() or self.costs != (1, 1)):
+        if self.method != "mirnass" and (self.feature_set != "anchored" or self.parameters):
+            raise UsageError("the default method has its own features; --set needs --method mirnass")
+        if self.method != "mirnass" and (self.mirnass != MirnassOptions() or self.costs != (1, 1)):
             raise UsageError("miRNAss's options need --method mirnass")
         if self.method == "mirnass" and self.recall:
             raise UsageError("the method mirnass cannot estimate recall; use --top instead")
+        for flag, value in (("mature", self.mature), ("own-species", self.own_species not in (None, NO_SPECIES)), ("method mirnass", self.method == "mirnass")):
+            if value and not self.positives:
+                raise UsageError(f"--{flag} needs --positives")
         for cost in self.costs:
             check_range("a cost", cost, 0.001, 1000)
 
@@ -182,7 +187,8 @@ class PredictSettings:
 
     @property
     def files(self) -> list[Path]:
-        return [self.positives, *(path for paths in self.optional_files.values() for path in paths)]
+        others = (path for paths in self.optional_files.values() for path in paths)
+        return [*filter(None, [self.positives]), *others]
 
 
 EVIDENCE: Mapping[str, EvidenceOption] = {

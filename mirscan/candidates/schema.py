@@ -5,11 +5,23 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 SUMMARY_VERSION = 1
+# The parts of a score, each with its meaning. A locus has a column `score_PART` for each.
+SCORE_PARTS = frozendict(
+    homology="its match to a known gene or family",
+    cut_site="how well Microprocessor or Dicer-like could cut its stem",
+    fold="how stable and well defined its fold is",
+    repeat="how repetitive it and its surroundings are",
+    coding="how much it looks like protein-coding sequence",
+    seed="whether a known family has its seed",
+    cluster="other likely genes close by on its strand",
+    likeness="its likeness to this genome's known and conserved genes",
+    evidence="the reads and related genomes that were given",
+)
 
 
 def _arm_fields(arm: str) -> list[tuple[str, pa.DataType]]:
     return [
-        (f"start_{arm}", pa.int64()),  # in the genome, inside the hairpin
+        (f"start_{arm}", pa.int64()),  # in the genome
         (f"end_{arm}", pa.int64()),
         (f"sequence_{arm}", pa.string()),
         (f"source_{arm}", pa.string()),  # homology, reads or prediction
@@ -25,11 +37,11 @@ CANDIDATES = pa.schema(
         ("start", pa.int64()),
         ("end", pa.int64()),
         ("strand", pa.string()),
-        ("score", pa.float64()),  # orders the loci; not a probability
+        ("score", pa.float64()),  # log odds, unless the method is miRNAss
         ("status", pa.string()),  # known, homolog or novel
         ("rank", pa.int64()),  # from 1, among the loci of every tier
         ("tier", pa.string()),  # listed, below or repeat
-        ("recall", pa.float64()),  # of held-out families, at this rank; null if unknown
+        ("recall", pa.float64()),  # the share of real genes that score so high without homology
         ("family", pa.string()),  # null for a novel locus
         ("match", pa.string()),
         ("identity", pa.float64()),
@@ -44,18 +56,19 @@ CANDIDATES = pa.schema(
         ("mfe", pa.float64()),
         ("sequence", pa.string()),
         ("structure", pa.string()),
+        ("name", pa.string()),  # such as let-7-o2; null for a novel locus
+        ("false_calls", pa.float64()),  # expected among the novel loci that score so high
+        *((f"score_{part}", pa.float64()) for part in SCORE_PARTS),  # null if it plays no part
     ]
 )
 # What the cut-off adds to a locus.
-LISTING = ("rank", "tier", "recall", "cluster")
+LISTING = ("rank", "tier", "recall", "false_calls", "cluster")
 LOCI = pa.schema(
     [
         *(column for column in CANDIDATES if column.name not in LISTING),
-        ("row", pa.int64()),  # of the hairpin that stands for the locus
-        ("examined", pa.bool_()),  # for homology and evidence; the rest only fill a long list
-        ("confident", pa.bool_()),  # known, or a homolog of a family in several genera
-        ("conserved", pa.bool_()),  # known, or of a family too widespread for a transposon
-        ("evidence", pa.float64()),  # what the user's other files added to the score
+        ("examined", pa.bool_()),  # for evidence and copies; the rest only fill a long list
+        ("certain", pa.bool_()),  # a gene, or confirmed by evidence, so that any list holds it
+        ("repeat", pa.bool_()),
     ]
 )
 
@@ -66,6 +79,8 @@ class RecallPoint:
     recall: float  # the share of held-out loci that it would hold
     low: float  # a 90% interval, from resampling families
     high: float
+    score: float  # at which the list ends
+    false_calls: float | None  # how many of its novel loci are expected to be false
 
 
 @dataclass(frozen=True)
@@ -77,11 +92,12 @@ class Recall:
 
 @dataclass(frozen=True)
 class PositivesUsed:
-    file: str  # its name, without folders
+    file: str  # its name, without folders, or what the shipped families are called
+    checksum: str
     sequences: int
     relevant: int
     in_genome: int  # of the relevant ones
-    clade: str
+    clade: str | None
     own_species: str | None
     nearest_species: list[str]
     genera: dict[str, str] = field(default_factory=dict)  # of those species, where known
@@ -94,18 +110,29 @@ class PositivesUsed:
 
 
 @dataclass(frozen=True)
+class Completeness:
+    lineage: list[str]  # clades, from the widest to the narrowest that the genes tell
+    expected: int  # families that the lineage should have
+    found: int  # of those
+    share: float | None
+    missing: list[str]
+
+
+@dataclass(frozen=True)
 class Summary:
     mirscan_version: str
     genome_checksum: str
     bases: int
     records: int
-    hairpins: int
+    hairpins: int | None  # None if the genome was not scanned
     settings: dict[str, object]
-    method: str
+    method: str | None
     positives: PositivesUsed
     counts: dict[str, int]  # of the rows written: total, known, homolog and novel
     cutoff: str  # a sentence on where the list ends and why
     recall: Recall
+    completeness: Completeness
+    families: dict[str, int]  # the copies of each that was found
     inputs: dict[str, list[str]] = field(default_factory=dict)  # other files' names, by option
 
 
@@ -114,4 +141,4 @@ class Prediction:
     candidates: pa.Table
     summary: Summary
     positives: pa.Table  # name, family, fate, id, rank
-    families: pa.Table  # family, relatives (species that have it), found, loci, best_id
+    families: pa.Table  # family, relatives (species that have it), found, loci, best_id, expected

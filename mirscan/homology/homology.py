@@ -1,102 +1,123 @@
-"""Where the reference lies in a genome, and what that tells of the genome."""
+"""The known and conserved genes of a genome, and what they tell of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from mirscan.arrays import first_of_each, with_columns
-from mirscan.hairpins.embed import best_at_each
-from mirscan.hairpins.scanned import PartedTable, Scan
-from mirscan.homology.mature_search import MatureSearcher, arm_hits, kinship
-from mirscan.homology.relevance import EXACT, Found, judge_relevance
-from mirscan.reference.reference import Reference
-from mirscan.sequence.intervals import spans_of
-from mirscan.settings import Taxa
+from mirscan.errors import InputError
+from mirscan.homology import verdict
+from mirscan.homology.genes import describe_genes, homologs, known_genes, one_for_each_place
+from mirscan.homology.hits import arms_of, extent
+from mirscan.homology.lineage import find_lineage, is_foreign
+from mirscan.homology.species import find_kingdom, find_own_species, is_vertebrate
+from mirscan.reference.reference import Reference, of_clade
+from mirscan.reference.shipped import shipped_profiles
+from mirscan.reference.taxonomy import Lineage, lineages
+from mirscan.sequence.genome import Genome
+from mirscan.settings import NO_SPECIES, Taxa
 
-SIGNIFICANT_BITS = 20.0  # a whole genome's hairpins reach this by chance only a few times
-LEAST_PROBED_PAIRS = 22
+CLEAR_ODDS = 3.0  # genes this clear tell the clade and the lineage
+FEWEST_MATCHED_FAMILIES = 4  # to tell the kingdom by repeats and young entries alone
+KINGDOMS = frozendict(animal=("Eukaryota", "Metazoa"), plant=("Eukaryota", "Viridiplantae"))
 
 
-class Labels(NamedTuple):
-    """What the label stage found."""
+class Search(NamedTuple):
+    """What the search of the genome found, before any verdict."""
 
-    matches: pa.Table  # of whole positives: a row for each match and hairpin at its place
-    negative_rows: np.ndarray
-
-    def subset(self, kept: np.ndarray) -> Self:
-        """What it would have found with these positives alone."""
-        matches = self.matches.filter(kept[self.matches["precursor"].to_numpy()])
-        renumbered = (np.cumsum(kept) - 1)[matches["precursor"].to_numpy()]
-        return self._replace(matches=with_columns(matches, {"precursor": renumbered}))
+    hits: pa.Table  # of profiles
+    matches: pa.Table  # of whole positives
 
 
 @dataclass(frozen=True)
 class Homology:
-    clade: str
+    clade: str | None  # None if nothing tells
     own_species: str | None  # "" if it is among the positives, but their names do not say which
-    relevant: np.ndarray  # for each positive: whether it says anything about this genome
-    kinship: np.ndarray  # for each, from 0 to 1: how much its species shares with this genome
-    labels: Labels
-    matches: pa.Table  # the relevant ones, with `known`: this is the very locus of that precursor
-    placed: pa.Table  # those with a hairpin on their strand, each with its best one
-    best: pa.Table  # one row of `placed` for each hairpin, in ascending order
-    mature_hits: pa.Table  # significant ones in any hairpin, with its `row`
+    lineage: Lineage
+    genes: pa.Table  # as `describe_genes` gives them
+    repeats: np.ndarray  # spans of the genome's axis that are copies of a family's transposon
+    matches: pa.Table
+    plausible: np.ndarray  # for each profile: whether the lineage could have its family
+    kinship: np.ndarray  # for each profile, as `verdict.kinship` gives it
+    relevant: np.ndarray  # for each positive that is a member: whether it is of this clade
+    withheld: np.ndarray  # for each: whether a cross-validation pretends that it was not given
+
+    def require_clade(self, reference: Reference) -> str:
+        if self.clade is None:
+            raise InputError(
+                f"{reference.name}: too few of its families match this genome to tell what kind it "
+                "is; pass --clade animal, plant or virus, or supply closer relatives"
+            )
+        return self.clade
+
+    def told_only(self, genes: np.ndarray, profiles: np.ndarray, positives: np.ndarray) -> Self:
+        """As if the reference had held no more than these."""
+        narrowed = {"plausible": self.plausible & profiles, "relevant": self.relevant & positives}
+        return replace(self, genes=self.genes.filter(genes), withheld=~positives, **narrowed)
 
 
-def find_homology(scan: Scan, reference: Reference, labels: Labels, taxa: Taxa) -> Homology:
-    positives, hits = reference.positives, _mature_hits(scan.hairpins, reference)
-    found = _found(scan, labels.matches, hits, len(positives))
-    clade, own_species, relevant = judge_relevance(positives, found, taxa)
-    weights = kinship(positives.table, hits) * relevant
-    weights /= weights.max()
+def find_homology(genome: Genome, reference: Reference, search: Search, taxa: Taxa, temperature: float) -> Homology:
+    profiles, (hits, matches) = reference.profiles, search
+    odds = verdict.log_odds(hits, reference)
+    repeat = verdict.transposon_copies(hits, odds, reference)
+    clear = (odds >= CLEAR_ODDS) & ~repeat
+    clear = one_for_each_place(homologs(hits.filter(clear), odds[clear], profiles), profiles)["profile"].to_numpy()
 
-    matches = labels.matches.filter(relevant[labels.matches["precursor"].to_numpy()])
-    same_species = (positives.column("species") == own_species)[matches["precursor"].to_numpy()]
-    is_known = same_species & (matches["identity"].to_numpy() >= EXACT)
-    matches = matches.append_column("known", pa.array(is_known))
-    placed = _placed(scan, matches)
-    best = _best_of_each_hairpin(placed, weights)
-    return Homology(clade, own_species, relevant, weights, labels, matches, placed, best, hits)
+    own_species = _own_species(reference, matches, taxa)
+    clade = taxa.clade or _clade(genome, reference, matches, own_species, clear)
+    of_kingdom = profiles.plant == (clade == "plant") if clade else np.ones(len(profiles), bool)
+    lineage = _lineage(reference, own_species, clade, clear[of_kingdom[clear]])
+    foreign = {family: is_foreign(genera, lineage) for family, genera in reference.genera_of_family.items()}
+    plausible = of_kingdom & ~np.array([foreign[family] for family in profiles.families.tolist()])
 
-
-def rows_of(matches: pa.Table) -> np.ndarray:
-    """The hairpins that lie at any of the matches, on either strand."""
-    return np.unique(matches["row"].drop_null().to_numpy())
-
-
-def _mature_hits(hairpins: PartedTable, reference: Reference) -> pa.Table:
-    searcher, found = MatureSearcher(reference.positives.table, reference.mature_regions), []
-    for first_row, part in hairpins.parts(["sequence", "structure"]):
-        pairs = pc.count_substring(part["structure"], "(").to_numpy()
-        probed = np.flatnonzero(pairs >= LEAST_PROBED_PAIRS)
-        hits = arm_hits(searcher, part.take(probed), SIGNIFICANT_BITS)
-        rows = first_row + probed[hits["sequence"].to_numpy()]
-        found.append(hits.append_column("row", pa.array(rows)))
-    return pa.concat_tables(found)
-
-
-def _found(scan: Scan, matches: pa.Table, hits: pa.Table, count: int) -> Found:
-    identity, precursors = np.zeros(count), matches["precursor"].to_numpy()
-    np.maximum.at(identity, precursors, matches["identity"].to_numpy())
-    spans = np.column_stack([precursors, scan.genome.spans(matches)])
-    places = np.bincount(np.unique(spans, axis=0)[:, 0], minlength=count)
-    conserved = np.isin(np.arange(count), hits["precursor"].to_numpy())
-    return Found(identity, places, conserved, len(scan.hairpins))
+    profile = hits["profile"].to_numpy()
+    # Where the genome's own genes are given, what is left of its relatives' is mostly decayed.
+    kinship = verdict.kinship(hits.filter(~repeat), profiles, reference.breadth) * (own_species is None)
+    odds = verdict.log_odds(hits, reference, kinship)
+    odds -= verdict.FOREIGN_FAMILY * ~(plausible | (kinship == 1))[profile]
+    accepted = (odds >= 0) & of_kingdom[profile] & ~repeat
+    found = one_for_each_place(homologs(hits.filter(accepted), odds[accepted], profiles), profiles)
+    found, relevant = [verdict.without_surplus(found, reference, kinship)], np.zeros(0, bool)
+    if positives := reference.positives:
+        is_own = positives.members.species == own_species
+        relevant = is_own | bool(taxa.species) | of_clade(positives.clades, positives.members.species, clade or "")
+        own_matches = matches.filter(is_own[matches["precursor"].to_numpy()])
+        found.append(known_genes(genome, reference, positives, own_matches, temperature))
+    genes = describe_genes(genome, reference, one_for_each_place(pa.concat_tables(found), profiles), matches, temperature)
+    repeats = extent(arms_of(hits.filter(repeat & verdict.is_copy(hits))))
+    return Homology(clade, own_species, lineage, genes, repeats, matches, plausible, kinship, relevant, np.zeros_like(relevant))
 
 
-def _placed(scan: Scan, matches: pa.Table) -> pa.Table:
-    matches = matches.filter(pc.field("label") == "positive").sort_by("row")
-    hairpins = scan.hairpins.take(matches["row"].to_numpy())
-    keys = np.column_stack([scan.genome.spans(matches)[:, 0], matches["precursor"]])
-    places = np.unique(keys, axis=0, return_inverse=True)[1]
-    return matches.take(best_at_each(places, hairpins, spans_of(hairpins), spans_of(matches)))
+def _own_species(reference: Reference, matches: pa.Table, taxa: Taxa) -> str | None:
+    if taxa.own_species == NO_SPECIES or not (positives := reference.positives):
+        return None
+    return taxa.own_species or find_own_species(positives.members, reference.breadth[positives.profile], matches)
 
 
-def _best_of_each_hairpin(placed: pa.Table, weights: np.ndarray) -> pa.Table:
-    known, identity, precursor, row = (
-        placed[name].to_numpy() for name in ("known", "identity", "precursor", "row")
-    )
-    return placed.take(first_of_each(row, ~known, -identity, -weights[precursor], precursor))
+def _clade(genome: Genome, reference: Reference, matches: pa.Table, own_species: str | None, clear: np.ndarray) -> str | None:
+    """By the genome's own entries, or else its conserved genes, its other matches or its letters."""
+    profiles, positives = reference.profiles, reference.positives
+    conserved = clear[reference.breadth[clear] > 1]
+    votes = [(profiles.families[conserved], profiles.plant[conserved], 1)]
+    if positives:
+        members, matched = positives.members, matches["precursor"].to_numpy()
+        if own_species is not None:
+            first = np.argmax(members.species == own_species)
+            return str(positives.clades[first]) or ("plant" if members.plant[first] else "animal")
+        least = min(FEWEST_MATCHED_FAMILIES, len(reference.genera_of_family))
+        votes.append((members.families[matched], members.plant[matched], least))
+    kingdom = next(filter(None, (find_kingdom(*vote) for vote in votes)), None)
+    return kingdom or ("animal" if not profiles.plant.all() and is_vertebrate(genome) else None)
+
+
+def _lineage(reference: Reference, own_species: str | None, clade: str | None, clear: np.ndarray) -> Lineage:
+    """The shipped families tell it, since they are curated and miRBase's are uneven."""
+    if clade not in KINGDOMS:
+        return ()
+    if reference.positives and own_species:
+        members = reference.positives.members
+        if (genus := members.genera[np.argmax(members.species == own_species)]) in lineages():
+            return lineages()[genus]
+    found = set(reference.profiles.families[clear].tolist())
+    return max(KINGDOMS[clade], find_lineage(found, shipped_profiles().genera_of_family), key=len)

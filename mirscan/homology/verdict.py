@@ -1,102 +1,104 @@
-"""What the positives say about each of some hairpins: its status, its best match, its arms."""
-
-from dataclasses import dataclass
+"""Whether a hit is a gene. Its rank in the genome, and the length of any list, play no part."""
 
 import numpy as np
 import pyarrow as pa
 
-from mirscan.arrays import first_of_each
-from mirscan.homology.homology import Homology
-from mirscan.homology.mature_search import MatureSearcher, arm_hits
-from mirscan.homology.relevance import CONSERVED_GENERA, WIDELY_CONSERVED_GENERA
-from mirscan.reference.known import Known
-from mirscan.reference.matures import LENGTH
+from mirscan.arrays import first_of_each, place_in_group, ratio
+from mirscan.homology.hits import arms_of, bits_of, extent, guide_sides, total_bits
+from mirscan.reference.profiles import Profiles
 from mirscan.reference.reference import Reference
+from mirscan.sequence.intervals import leaders
 
-HOMOLOG_BITS = 16.0
-LEAST_BITS, MOST_BITS, TERM_OF_A_BIT = 11.0, 30.0, 0.35
-KNOWN_TERM, CONSERVED_MATCH_TERM = 25.0, 3.0
-# Target sites and decayed copies match too, so a homolog must also be a good hairpin: within
-# this share of the genome's best, and within a smaller one the weaker its match is.
-WIDEST_SHARE, SHARE_WITHOUT_BONUS, ALWAYS_GOOD_ENOUGH = 1 / 450, 1 / 25_000, 200
+# Log odds for each unit, in animals and in plants, whose cut sites say less. The threshold is set
+# on chance hits, which `benchmarks/accuracy/conserved.py` counts.
+GUIDE_BIT, STAR_BIT, CUT_SITE, THRESHOLD = (0.32, 0.27), (0.3, 0.2), (1.25, 0.6), (15.5, 13.5)
+PAIRED_BASE, ENOUGH_PAIRED = 0.25, 17
+LOG_GENERA, ENOUGH_GENERA = (2.6, 1.3), 20
+LOG_COPIES, ENOUGH_COPIES = 1.5, 6
+LOG_SUPPORT, FOREIGN_FAMILY = 0.5, 3
+# A close relative's young genes are as likely here as those of a family in this many genera.
+KINSHIP_GENERA = (6, 20)
+KIN_BITS, KIN_PSEUDOCOUNT, FULL_KINSHIP = 48, 10, 0.3
 
-
-@dataclass(frozen=True)
-class Verdicts:
-    columns: dict[str, pa.Array | np.ndarray]
-    term: np.ndarray  # of the score
-    arms: pa.Table  # hits that place an arm; `sequence` is the hairpin's index
-
-
-class _Matches:
-    """Each hairpin's best match so far."""
-
-    def __init__(self, count: int) -> None:
-        self.precursor, self.genera = np.full(count, -1), np.zeros(count, np.int64)
-        self.identity, self.term = np.zeros(count), np.zeros(count)
-        self.known, self.whole = np.zeros(count, bool), np.zeros(count, bool)
-
-    def add_matures(self, positives: Known, hits: pa.Table) -> None:
-        best = hits.take(first_of_each(hits["sequence"].to_numpy(), -hits["bits"].to_numpy()))
-        at, bits, support = (best[name].to_numpy() for name in ("sequence", "bits", "support"))
-        credit = _credit(positives, support)
-        self.term[at] = TERM_OF_A_BIT * (bits.clip(max=MOST_BITS) - LEAST_BITS) * credit
-        self.precursor[at] = np.where((bits >= HOMOLOG_BITS) & (credit > 0), best["precursor"], -1)
-        self.genera[at], self.identity[at] = support, 1 - best["mismatches"].to_numpy() / LENGTH
-
-    def add_precursors(self, positives: Known, matches: pa.Table, rows: np.ndarray) -> None:
-        matches = matches.filter(np.isin(matches["row"], rows))
-        at = np.searchsorted(rows, matches["row"])
-        self.precursor[at], self.identity[at] = matches["precursor"], matches["identity"]
-        self.known[at], self.whole[at] = matches["known"], True
-        self.genera[at] = np.maximum(self.genera[at], positives.genera[self.precursor[at]])
-        conserved = CONSERVED_MATCH_TERM * _credit(positives, self.genera[at])
-        self.term[at] = np.maximum(self.term[at], conserved)
+# A transposon leaves many poor or alike copies, of which both arms match.
+FEWEST_COPIES, COPY_ARM_BITS, NEAR_EXACT_BITS = 5, 14, 69
+REPEAT_COPIES, TYPICAL_COPIES, REPEAT_MASKED = 12, 4, 0.5
+MOST_GENES_FROM_A_TRANSPOSON = 4
 
 
-def judge_homologs(
-    reference: Reference, homology: Homology, hairpins: pa.Table, genome_hairpins: int
-) -> Verdicts:
-    """`hairpins` has an ascending `row`, `examined`, and `outranked_by`: so many in the genome."""
-    positives, best = reference.positives, _Matches(len(hairpins))
-    searcher = MatureSearcher(positives.table, reference.mature_regions, homology.kinship)
-    hits = _best_hits(searcher, hairpins, hairpins["examined"].to_numpy())
-    best.add_matures(positives, hits)
-    best.add_precursors(positives, homology.best, hairpins["row"].to_numpy())
-    share = np.where(best.whole, 1, SHARE_WITHOUT_BONUS * 2**best.term).clip(max=WIDEST_SHARE)
-    good_enough = np.maximum(ALWAYS_GOOD_ENOUGH, share * genome_hairpins)
-    good = hairpins["outranked_by"].to_numpy() < good_enough
-    related = best.known | (good & (best.precursor >= 0))
-    shown = related | best.whole
-    columns = {
-        "status": np.where(best.known, "known", np.where(related, "homolog", "novel")),
-        "family": positives.names["family"].take(pa.array(best.precursor, mask=~related)),
-        "match": positives.table["name"].take(pa.array(best.precursor, mask=~shown)),
-        "identity": pa.array(best.identity.round(3), mask=~shown),
-        "matched": pa.array(np.where(best.whole, "precursor", "mature"), mask=~shown),
-        "confident": best.known | (related & (_credit(positives, best.genera) > 0)),
-        "conserved": best.known | (related & (best.genera >= _widely(positives))),
-    }
-    # Without a mature file, only conservation tells where in a precursor its mature lies.
-    placed = (hits["support"].to_numpy() >= CONSERVED_GENERA) | (reference.matures is not None)
-    placed &= related[hits["sequence"]] & (hits["bits"].to_numpy() >= HOMOLOG_BITS)
-    term = np.where(best.known, KNOWN_TERM, best.term * good)
-    return Verdicts(columns, term, hits.filter(placed))
+def log_odds(hits: pa.Table, reference: Reference, kinship: np.ndarray | int = 0) -> np.ndarray:
+    """That each is a gene of its profile's family, if the genome's lineage has that family."""
+    profiles, breadth = reference.profiles, reference.breadth
+    profile, rows = hits["profile"].to_numpy(), np.arange(len(hits))
+    bits, guide = bits_of(hits), guide_sides(hits, profiles)
+    # Entries are copied from species to species in miRBase, so there breadth vouches for less.
+    genera = breadth.clip(max=ENOUGH_GENERA) ** np.where(reference.curated, 1, 0.5)
+    genera = np.maximum(genera, np.take(KINSHIP_GENERA, profiles.plant * 1) ** kinship)
+    measures = (
+        (GUIDE_BIT, bits[rows, guide]),
+        (STAR_BIT, bits[rows, 1 - guide]),
+        (CUT_SITE, hits["cut_site"].to_numpy()),
+        (PAIRED_BASE, (hits["paired"].to_numpy() - ENOUGH_PAIRED).clip(max=0)),
+        (LOG_GENERA, np.log(genera[profile])),
+        (LOG_COPIES, -np.log(hits["copies"].to_numpy().clip(max=ENOUGH_COPIES))),
+        (LOG_SUPPORT, hits["support"].to_numpy() - np.log(breadth[profile]) / 2),
+        (THRESHOLD, -1),
+    )
+    kingdom = profiles.plant[profile] * 1
+    return np.sum([np.resize(weights, 2)[kingdom] * values for weights, values in measures], axis=0)
 
 
-def _best_hits(searcher: MatureSearcher, hairpins: pa.Table, searched: np.ndarray) -> pa.Table:
-    """The best in each arm."""
-    hits = arm_hits(searcher, hairpins.filter(searched), LEAST_BITS)
-    index = np.flatnonzero(searched)[hits["sequence"].to_numpy()]
-    hits = hits.set_column(0, "sequence", pa.array(index))
-    return hits.take(first_of_each(2 * index + hits["side"].to_numpy(), -hits["bits"].to_numpy()))
+def kinship(hits: pa.Table, profiles: Profiles, breadth: np.ndarray) -> np.ndarray:
+    """For each profile, from 0 to 1: how freely this genome shares its holders' young genes.
+
+    That is measured against their old genes, since the genome may be only a piece.
+    """
+    matched = np.zeros(len(profiles), bool)
+    matched[hits["profile"].to_numpy()[total_bits(hits) >= KIN_BITS]] = True
+    family = np.unique(profiles.families, return_inverse=True)[1]
+    species = np.unique(profiles.holder_species, return_inverse=True)[1]
+    held = first_of_each(species * len(profiles) + family[profiles.holder_profiles])
+    profile, holder = profiles.holder_profiles[held], species[held]
+    found = np.bincount(family, matched)[family[profile]] > 0
+    young, old = (
+        np.bincount(holder, found & chosen) / (np.bincount(holder, chosen) + KIN_PSEUDOCOUNT)
+        for chosen in (breadth[profile] == 1, breadth[profile] > 1)
+    )
+    enough = np.bincount(holder, found & (breadth[profile] == 1)) >= FEWEST_COPIES
+    kinships = np.zeros(len(profiles))
+    np.maximum.at(kinships, profiles.holder_profiles, (enough * ratio(young, old) / FULL_KINSHIP)[species])
+    return kinships.clip(max=1)
 
 
-def _credit(positives: Known, genera: np.ndarray) -> np.ndarray:
-    """An entry that no other genus shares is too often a piece of a repeat or of another RNA."""
-    possible = min(CONSERVED_GENERA, positives.genera.max())
-    return np.ones(len(genera)) if possible == 1 else ((genera - 1) / (possible - 1)).clip(0, 1)
+def transposon_copies(hits: pa.Table, odds: np.ndarray, reference: Reference) -> np.ndarray:
+    """Which hits are copies of a repeat. Genes do arise from those, so a few close ones are spared."""
+    profiles, profile, bits = reference.profiles, hits["profile"].to_numpy(), total_bits(hits)
+    copies, masked = hits["copies"].to_numpy(), hits["masked"].to_numpy()
+    family = np.unique(profiles.families, return_inverse=True)[1][profile]
+    spans = extent(arms_of(hits))
+    # One hit for each family and place, whichever the strand.
+    apart = family[:, None] * (spans.max(initial=0) + 1)
+    leader = leaders(spans + apart, -odds)
+    counted = (leader == np.arange(len(hits))) & is_copy(hits)
+
+    def by_family(chosen: np.ndarray) -> np.ndarray:
+        return np.bincount(family, counted & chosen)[family]
+
+    places, telltale = by_family(np.True_), (odds < 0) | (copies >= TYPICAL_COPIES) | (masked >= REPEAT_MASKED)
+    is_transposon = (places >= FEWEST_COPIES) & (2 * by_family(telltale) >= places)
+    near_exact = (bits >= NEAR_EXACT_BITS) & (odds >= 0)
+    spared = near_exact & (by_family(near_exact) <= MOST_GENES_FROM_A_TRANSPOSON) & reference.curated[profile]
+    is_repeat = (is_transposon | (masked >= REPEAT_MASKED)) & ~spared | (copies >= REPEAT_COPIES)
+    return is_repeat & ~reference.ancient[profile]
 
 
-def _widely(positives: Known) -> int:
-    return int(np.clip(positives.genera.max(), CONSERVED_GENERA, WIDELY_CONSERVED_GENERA))
+def is_copy(hits: pa.Table) -> np.ndarray:
+    return bits_of(hits).min(axis=1) >= COPY_ARM_BITS
+
+
+def without_surplus(found: pa.Table, reference: Reference, kinship: np.ndarray) -> pa.Table:
+    """A close relative vouches for no more genes of a young family than it has itself."""
+    family = np.unique(reference.profiles.families, return_inverse=True)[1]
+    vouched = np.bincount(family, (kinship > 0) & ~reference.curated)[family[found["profile"]]]
+    places = place_in_group(family[found["profile"]], -found["odds"].to_numpy())
+    return found.filter((vouched == 0) | (places < vouched))

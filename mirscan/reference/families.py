@@ -39,9 +39,9 @@ def number_labels(labels: pa.Array | pa.ChunkedArray) -> np.ndarray:
     return pc.index_in(labels, labels.unique()).to_numpy().astype(np.int64)
 
 
-def telling_words(sequences: Ragged) -> np.ndarray:
+def telling_words(sequences: Ragged, length: int = WORD) -> np.ndarray:
     """The long word at each letter, the same from either strand, or NO_WORD if it is simple."""
-    return _complex_words(words_of(both_strands(sequences), WORD))
+    return _complex_words(words_of(both_strands(sequences), length), length)
 
 
 def _links(family: np.ndarray, sequences: Ragged) -> np.ndarray:
@@ -60,13 +60,13 @@ def _links(family: np.ndarray, sequences: Ragged) -> np.ndarray:
 
 
 @njit(cache=True)
-def _complex_words(two_strands: np.ndarray) -> np.ndarray:
+def _complex_words(two_strands: np.ndarray, length: int) -> np.ndarray:
     """For each forward word that is no simple repeat, the lesser of it and its mirror image."""
     words = np.full(len(two_strands) // 2, NO_WORD, np.int64)
     for at in range(len(words)):
         triplets = 0
-        for shift in range(0, 2 * (WORD - 2), 2):
+        for shift in range(0, 2 * (length - 2), 2):
             triplets |= 1 << (two_strands[at] >> shift & 63)
         if two_strands[at] != NO_WORD and count_bits(triplets) >= MIN_TRIPLETS:
-            words[at] = min(two_strands[at], two_strands[len(two_strands) - WORD - at])
+            words[at] = min(two_strands[at], two_strands[len(two_strands) - length - at])
     return words

@@ -1,4 +1,4 @@
-"""The mature sequences of known precursors: located if given, and otherwise inferred."""
+"""Given mature sequences: where they lie in the precursors, and how many genera share each."""
 
 import numpy as np
 import pyarrow as pa
@@ -6,7 +6,6 @@ import pyarrow.compute as pc
 from numba import njit
 
 from mirscan.reference.families import number_labels
-from mirscan.reference.mature_starts import start_probabilities
 from mirscan.reference.names import describe_names
 from mirscan.sequence.alphabet import Ragged, encode
 from mirscan.sequence.words import (
@@ -14,52 +13,31 @@ from mirscan.sequence.words import (
     WordIndex,
     count_mismatches,
     index_words,
-    row_of_letters,
     words_of,
 )
 
 LENGTH = 21  # bases of a mature sequence that are compared
 KEY = 7  # the length of the seed, bases 2 to 8
 SHARED_MISMATCHES = 3  # outside the seed, for two matures to count as the same
-MIN_PROBABILITY = 0.005
 LOCATING_WORD = 10
-INFERRED_LENGTH, INFERRED_PLANT_LENGTH = 22, 21
+SHORTEST_MATURE = 15
 
 
-def mature_regions(precursors: pa.Table, matures: pa.Table | None = None) -> pa.Table:
-    """Where mature sequences lie in the precursors; both tables are as `read_sequences` gives.
+def locate_matures(precursors: pa.Table, species: pa.ChunkedArray, matures: pa.Table) -> pa.Table:
+    """The `precursor`, `mature`, `start` and `end` of each exact copy of a mature in a precursor.
 
-    The columns are `precursor` (its row), `start`, `end`, `support` (the genera, or species,
-    that share the stretch), `given` and `probability`. A precursor that holds none of the
-    `matures` gets a row for every plausible start, the likeliest first.
+    Both are of one species, unless either is unnamed. The tables are as `read_sequences` gives.
     """
-    names, sequences = describe_names(precursors), encode(precursors["sequence"])
-    words, row = words_of(sequences, LENGTH), row_of_letters(sequences)
-    given_length = np.zeros(len(row), np.int64)
-    if matures is not None:
-        given_length = _given_lengths(sequences, names, matures) * (words != NO_WORD)
-    probability = (given_length > 0).astype(np.float64)
-    to_infer = (words != NO_WORD) & (np.bincount(row, probability)[row] == 0)
-    if to_infer.any():
-        probability += start_probabilities(names, sequences, to_infer)
-
-    at = np.flatnonzero(probability >= MIN_PROBABILITY)
-    at = at[np.lexsort((-probability[at], row[at]))]
-    precursor, given = row[at], given_length[at] > 0
-    usual = np.where(names["clade"].to_numpy() == "plant", INFERRED_PLANT_LENGTH, INFERRED_LENGTH)
-    start = at - sequences.offsets[precursor]
-    end = start + np.where(given, given_length[at], usual[precursor])
-    support = sum_over_sources(words[at], sources_of(names)[precursor], np.ones(len(at)))
-    return pa.table(
-        {
-            "precursor": precursor,
-            "start": start.astype(np.int32),
-            "end": np.minimum(end, sequences.lengths[precursor]).astype(np.int32),
-            "support": support.astype(np.int32),
-            "given": given,
-            "probability": probability[at].astype(np.float32),
-        }
-    )
+    sequences, letters = encode(precursors["sequence"]), encode(matures["sequence"])
+    first_words = np.append(words_of(letters, LOCATING_WORD), NO_WORD)[letters.offsets[:-1]]
+    first_words[letters.lengths < SHORTEST_MATURE] = NO_WORD
+    codes = ["", *species.to_pylist(), *describe_names(matures)["species"].to_pylist()]
+    own, theirs = np.split(number_labels(pa.array(codes))[1:], [len(precursors)])
+    index = index_words(first_words, LOCATING_WORD)
+    found = _locate(sequences, words_of(sequences, LOCATING_WORD), own, letters, index, theirs)
+    precursor, mature, start = np.array(found, np.int64).reshape(-1, 3).T
+    columns = precursor, mature, start, start + letters.lengths[mature]
+    return pa.table(columns, names=["precursor", "mature", "start", "end"])
 
 
 def sources_of(names: pa.Table) -> np.ndarray:
@@ -102,23 +80,6 @@ def _sum_by_seed(
     return sums
 
 
-def _given_lengths(sequences: Ragged, names: pa.Table, matures: pa.Table) -> np.ndarray:
-    """For each letter of the precursors, the length of the given mature that starts there."""
-    letters = encode(matures["sequence"])
-    first_words = np.append(words_of(letters, LOCATING_WORD), NO_WORD)[letters.offsets[:-1]]
-    first_words[letters.lengths == 0] = NO_WORD
-    codes = ["", *names["species"].to_pylist(), *describe_names(matures)["species"].to_pylist()]
-    species = number_labels(pa.array(codes))[1:]
-    return _locate(
-        sequences,
-        words_of(sequences, LOCATING_WORD),
-        species[: len(names)],
-        letters,
-        index_words(first_words, LOCATING_WORD),
-        species[len(names) :],
-    )
-
-
 @njit(cache=True)
 def _locate(
     sequences: Ragged,
@@ -127,9 +88,9 @@ def _locate(
     matures: Ragged,
     index: WordIndex,
     mature_species: np.ndarray,
-) -> np.ndarray:
-    """Exact copies, within one species unless either is unnamed (species 0)."""
-    lengths = np.zeros(len(words), np.int64)
+) -> list[tuple[int, int, int]]:
+    """Species 0 is unnamed."""
+    found = []
     for row in range(len(species)):
         end = sequences.offsets[row + 1]
         for at in range(sequences.offsets[row], end):
@@ -140,5 +101,5 @@ def _locate(
                     continue
                 letters = matures.values[matures.offsets[mature] : matures.offsets[mature + 1]]
                 if np.array_equal(letters, sequences.values[at : min(at + len(letters), end)]):
-                    lengths[at] = max(lengths[at], len(letters))
-    return lengths
+                    found.append((row, np.int64(mature), at - sequences.offsets[row]))
+    return found

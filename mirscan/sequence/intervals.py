@@ -51,13 +51,16 @@ def same_places(these: np.ndarray, those: np.ndarray) -> tuple[np.ndarray, np.nd
     return this[same], that[same]
 
 
-def leaders(spans: np.ndarray, preference: np.ndarray) -> np.ndarray:
+def leaders(
+    spans: np.ndarray, preference: np.ndarray, rivals: tuple[np.ndarray, np.ndarray] | None = None
+) -> np.ndarray:
     """For each interval, the one that stands for its place: itself, unless a leader is there.
 
     Intervals take their turn by ascending `preference`, so no chain can merge two neighbours.
+    `rivals` are the pairs that cannot both lead, each both ways round; by default `same_places`.
     """
     turn = np.argsort(np.argsort(preference, kind="stable"))
-    this, that = same_places(spans, spans)
+    this, that = rivals or same_places(spans, spans)
     order = np.argsort(turn[this], kind="stable")
     leader = np.arange(len(spans))
     _follow(this[order], that[order], turn, leader)

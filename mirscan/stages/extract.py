@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from mirscan.errors import InputError
 from mirscan.folding.engines import Engine, load_engine, verify
+from mirscan.hairpins.places import hairpin_ids
 from mirscan.hairpins.scan import find_hairpins
 from mirscan.sequence.alphabet import N, gather, reverse_complement
 from mirscan.sequence.intervals import in_genome, spans_of
@@ -104,6 +105,5 @@ def _named(run: Run, hairpins: pa.Table) -> pa.Table:
     chrom, origins = run.genome.locate(hairpins["loop"].to_numpy())
     for name in ("start", "end", "loop"):
         columns[name] = pa.array(columns[name].to_numpy() - origins)
-    strand_letter = pc.if_else(pc.equal(columns["strand"], "+"), "p", "m")
-    ids = pc.binary_join_element_wise(chrom, columns["loop"].cast(pa.string()), strand_letter, "_")
+    ids = hairpin_ids(chrom, columns["loop"], columns["strand"])
     return pa.table({"id": ids, "chrom": chrom} | columns)

@@ -100,28 +100,3 @@ def _context(run: Run, part: int, hairpins: pa.Table) -> dict[str, np.ndarray]:
     high = end + margin if len(hairpins) else start  # a run of N then costs nothing
     columns = context.context(run.genome.packed(low, high), places)
     return columns | {f"{context.PREFIX}views": hairpins["views"].to_numpy()}
-
-
-@dataclass
-class RunResources:
-    """A ranker's `Resources`, kept in the run folder."""
-
-    run: Run
-    workers: Workers
-
-    def __post_init__(self) -> None:
-        self.threads, self.memory = self.workers.count, usable_memory()
-
-    def features(self, name: str, parameters: Mapping[str, Value]) -> PartedTable:
-        store = features(self.run, self.workers, FeatureChoice(name, parameters))
-        return PartedTable(store.read, self.run.first_rows)
-
-    def decoys(self, compute: Callable[[int], pa.Table], parts: int, definition: int) -> pa.Table:
-        cache = self.run.derived("decoys", "shuffled", definition)
-        store = PartStore(cache.folder.absolute(), cache.key, parts)
-        self.workers.run(partial(_write_part, store, compute), store.missing(), "decoys")
-        return store.read_all()
-
-
-def _write_part(store: PartStore, compute: Callable[[int], pa.Table], part: int) -> None:
-    store.write(part, compute(part))

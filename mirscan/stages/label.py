@@ -11,11 +11,9 @@ import pyarrow.compute as pc
 
 from mirscan.drafts import published
 from mirscan.errors import InputError
-from mirscan.homology.homology import Labels, rows_of
 from mirscan.homology.rule import MAX_LENGTH
 from mirscan.homology.search import Aligner, PrecursorSearcher, default_aligner
 from mirscan.reference.known import Known
-from mirscan.reference.reference import Reference
 from mirscan.sequence.alphabet import Ragged, gather
 from mirscan.sequence.intervals import same_places, spans_of
 from mirscan.sequence.packing import letters_of
@@ -63,16 +61,6 @@ def label(
     workers.run(partial(_label_part, run, search), store.missing(share.of(run.parts)), "label")
     logger.info("label: %s", store.folder)
     return store
-
-
-def label_reference(
-    run: Run, workers: Workers, reference: Reference, aligner: Aligner | None
-) -> Labels:
-    matches = read_labels(run, label(run, workers, reference.positives, aligner))
-    if not reference.negatives:
-        return Labels(matches, np.zeros(0, np.int64))
-    negatives = read_labels(run, label(run, workers, reference.negatives, aligner))
-    return Labels(matches, np.setdiff1d(rows_of(negatives), rows_of(matches)))
 
 
 def choose_aligner(run: Run, wanted: Aligner | None) -> Aligner:

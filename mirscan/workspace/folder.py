@@ -20,7 +20,7 @@ from mirscan.workspace.parts import PartStore
 
 FORMAT_VERSION = 1
 PLAN, GENOME = "plan.json", "genome"
-FOLDERS = (GENOME, "hairpins", "features", "labels", "decoys")
+FOLDERS = (GENOME, "hairpins", "features", "labels", "genes", "decoys")
 
 
 @dataclass(frozen=True)
@@ -110,10 +110,10 @@ class Run:
         hairpins = PartedTable(self.hairpins.read, self.first_rows)
         return Scan(self.genome, hairpins, self.settings, self.region)
 
-    def derived(self, kind: str, name: str, *inputs: object) -> PartStore:
+    def derived(self, kind: str, name: str, *inputs: object, count: int = 0) -> PartStore:
         """A cache of parts that follow from the hairpins and from `inputs`."""
         key = digest(self.hairpins.key, *inputs)
-        return PartStore(self.path / kind / f"{name}-{key}", key, len(self.parts))
+        return PartStore(self.path / kind / f"{name}-{key}", key, count or len(self.parts))
 
 
 @lru_cache(maxsize=1)

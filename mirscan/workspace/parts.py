@@ -20,6 +20,10 @@ class PartStore:
     # The file that each part was when its bytes were last checked, so that they are read once.
     _verified: dict[int, tuple[int, ...]] = field(default_factory=dict, compare=False, repr=False)
 
+    def absolute(self) -> PartStore:
+        """For workers, which may have another working folder."""
+        return PartStore(self.folder.absolute(), self.key, self.count)
+
     def path(self, part: int) -> Path:
         return self.folder / f"part-{part + 1:06}.parquet"
 

@@ -2,14 +2,13 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mirscan.classifiers.xgem.conservation import KnownMatures, count_genera
-from mirscan.reference.matures import LENGTH, mature_regions, sources_of
+from mirscan.reference.matures import LENGTH, locate_matures, sources_of
 from mirscan.reference.names import describe_names
 from mirscan.sequence.alphabet import encode
 from mirscan.sequence.fasta import read_sequences
-from mirscan.sequence.words import words_of
+from mirscan.sequence.words import NO_WORD, words_of
 from training.mirbase import HAIRPINS, MATURES
 
 FILE, INPUTS = "conserved_matures.npz", (HAIRPINS, MATURES)
@@ -22,10 +21,10 @@ FEWEST_GENERA = 2
 def conserved_matures(precursors: pa.Table, matures: pa.Table, without: str) -> KnownMatures:
     """The matures that several genera share, not counting the genus `without`."""
     names, sequences = describe_names(precursors), encode(precursors["sequence"])
-    regions = mature_regions(precursors, matures).filter(pc.field("given"))
+    regions = locate_matures(precursors, names["species"], matures)
     row = regions["precursor"].to_numpy()
     words = words_of(sequences, LENGTH)[sequences.offsets[row] + regions["start"].to_numpy()]
-    counted = ~np.isin(names["genus"].to_numpy()[row], ["", without])
+    counted = ~np.isin(names["genus"].to_numpy()[row], ["", without]) & (words != NO_WORD)
     pairs = np.unique(np.column_stack([words, sources_of(names)[row]])[counted], axis=0)
     known = KnownMatures(*pairs.T.copy())
     shared = count_genera(known.words, known) >= FEWEST_GENERA

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mirscan.arrays import first_of_each
+from mirscan.homology.alignment import SLACK, places_of
 from mirscan.homology.builtin import WORD, WordProposer
 from mirscan.homology.rule import Proposals
 from mirscan.sequence.alphabet import CODE_OF_ASCII, COMPLEMENT, N, Ragged, gather, offsets_of
@@ -14,7 +15,6 @@ from mirscan.sequence.fasta import read_records
 from mirscan.sequence.words import NO_WORD, both_strands, words_of
 
 CHUNK = 500_000
-SLACK = 40  # bases kept on each side of a place, for insertions
 COMMONEST_WORD = 100  # occurrences among the hairpins; commoner words are repeats
 COPY_WORDS = 4  # a place that shares fewer may do so by chance
 MOST_COPIES = 20  # a hairpin with more is a repeat, and the search for it ends
@@ -67,7 +67,7 @@ def _chunks(path: Path, margin: int) -> Iterator[np.ndarray]:
 
 def _keep_best(best: Counterparts, text: np.ndarray, proposals: Proposals) -> None:
     count = len(best.words)
-    row, diagonal, words = _places(proposals)
+    row, diagonal, words = places_of(proposals)
     mirrored = row >= count
     hairpin = np.where(mirrored, 2 * count - 1 - row, row)
     # A stem is its own reverse complement, so one copy can show on both strands.
@@ -91,12 +91,3 @@ def _keep_best(best: Counterparts, text: np.ndarray, proposals: Proposals) -> No
     best.windows.values[origin + along] = np.where(
         flipped, COMPLEMENT[text[start + length - 1 - along]], text[start + along]
     )
-
-
-def _places(proposals: Proposals) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Row, middle diagonal and number of words of each run of nearby diagonals."""
-    order = np.lexsort((proposals.diagonal, proposals.row))
-    row, diagonal = proposals.row[order], proposals.diagonal[order]
-    first = np.flatnonzero((np.diff(row, prepend=-1) > 0) | (np.diff(diagonal, prepend=0) > SLACK))
-    words = np.diff(first, append=len(row))
-    return row[first], diagonal[first + words // 2], words

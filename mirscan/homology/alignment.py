@@ -1,4 +1,4 @@
-"""Aligning each hairpin to its window in another genome, base for base.
+"""Aligning diverged hairpins to their places in a genome, base for base.
 
 Biopython's aligner has no band, and takes over ten times as long.
 """
@@ -6,11 +6,52 @@ Biopython's aligner has no band, and takes over ten times as long.
 import numpy as np
 from numba import njit
 
-from mirscan.sequence.alphabet import N, Ragged
+from mirscan.homology.builtin import WordProposer
+from mirscan.homology.rule import Proposals
+from mirscan.sequence.alphabet import N, Ragged, gather
+from mirscan.sequence.words import both_strands
 
 UNALIGNED = -1
 # Long gaps are cheap, because loops gain and lose whole stretches.
 MATCH, MISMATCH, GAP_OPEN, GAP_BASE = 2, -3, 5, 1
+SLACK = 40  # bases kept on each side of a place, for insertions
+MOST_PLACES = 30  # of one sequence in a text; more show a repeat
+
+
+def local_matches(sequences: Ragged, text: np.ndarray, least_score: int) -> tuple[np.ndarray, ...]:
+    """Each one's sequence, whether it is on the minus strand, its span of the text and its score."""
+    rows, count = both_strands(sequences), len(sequences.lengths)
+    row, diagonal, _ = places_of(WordProposer(rows).propose(text, np.zeros(len(text), bool)))
+    starts, ends = diagonal - SLACK, diagonal + rows.lengths[row] + SLACK
+    kept = (np.bincount(row)[row] <= MOST_PLACES) & (starts >= 0) & (ends <= len(text))
+    row, starts, windows = row[kept], starts[kept], gather(text, starts[kept], ends[kept])
+    found = _best_stretches(gather(rows.values, rows.offsets[row], rows.offsets[row + 1]), windows)
+    good = found[:, 0] >= least_score
+    row, minus = row[good], row[good] >= count
+    return np.where(minus, 2 * count - 1 - row, row), minus, (found[:, 1:] + starts[:, None])[good], found[good, 0]
+
+
+def places_of(proposals: Proposals) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Row, middle diagonal and number of words of each run of nearby diagonals."""
+    order = np.lexsort((proposals.diagonal, proposals.row))
+    row, diagonal = proposals.row[order], proposals.diagonal[order]
+    first = np.flatnonzero((np.diff(row, prepend=-1) > 0) | (np.diff(diagonal, prepend=0) > SLACK))
+    words = np.diff(first, append=len(row))
+    return row[first], diagonal[first + words // 2], words
+
+
+@njit(cache=True)
+def _best_stretches(sequences: Ragged, windows: Ragged) -> np.ndarray:
+    """The score of each row's alignment, and its start and end in the window."""
+    found = np.zeros((len(sequences.offsets) - 1, 3), np.int64)
+    for row in range(len(found)):
+        sequence = sequences.values[sequences.offsets[row] : sequences.offsets[row + 1]]
+        window = windows.values[windows.offsets[row] : windows.offsets[row + 1]]
+        scores, facing = _fill(sequence, window), np.full(len(sequence), UNALIGNED, np.int32)
+        _trace(scores, sequence, window, facing)
+        found[row, 0], found[row, 2] = scores.max(), facing.max() + 1
+        found[row, 1] = facing[(facing != UNALIGNED).argmax()]
+    return found
 
 
 @njit(cache=True)
