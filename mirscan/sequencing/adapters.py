@@ -10,7 +10,7 @@ from mirscan.errors import InputError, UsageError
 from mirscan.sequence.alphabet import LETTER_COUNT, N, Ragged
 from mirscan.sequencing.files import Reads
 from mirscan.sequencing.flanks import LONGEST_INSERT, POLY_A, as_matrix, kmers_of, poly_a_error
-from mirscan.sequencing.trimming import SEED, insert_lengths, prefixes
+from mirscan.sequencing.trimming import BASES_PER_ERROR, SEED, insert_lengths, prefixes
 from mirscan.sequencing.words import LONGEST, SHORTEST
 
 KITS = {
@@ -110,7 +110,8 @@ def _known(reads: Reads) -> str:
     """The kit's adapter that leaves most inserts; of two that do as well, the one further 5'."""
     shares = {}
     for adapter in KITS:
-        lengths = _evident_lengths(reads, adapter)
+        # With an error allowed, an insert's last bases could pass for the adapter's first.
+        lengths = _evident_lengths(reads, adapter[: BASES_PER_ERROR - 1])
         cut = lengths < reads.letters.lengths
         shares[adapter] = _share(reads, cut & _is_placeable(lengths, LONGEST_INSERT))
     best = max(shares.values())

@@ -98,6 +98,13 @@ def test_trimmed_reads_keep_ends_that_look_like_the_adapter(lab, given, raw):
     assert lab.counted(lab.place(path, adapter=given)) == Counter(inserts)
 
 
+@pytest.mark.parametrize("adapter", ["TCGTATGCCGTCTTCTGCTTG", "CTGTAGGCACCATCAAT"])
+def test_an_inserts_end_does_not_make_a_longer_adapter(lab, adapter):
+    insert = lab.bases(19) + "ATA"
+    lab.use(insert)
+    assert lab.counted(lab.place(lab.fastq(lab.raw([insert] * 50, adapter)))) == {insert: 50}
+
+
 def test_mir_22_is_not_qiaseq(lab):
     mir_22 = "AAGCTGCCAGTTGAAGAACTGT"
     lab.use(mir_22 + lab.genome.letters)
