@@ -8,7 +8,7 @@ ROOT = Path(__file__).resolve().parent.parent
 # A package may import only those before it.
 ORDER = """
     errors limits arrays metrics trees drafts textfiles settings weights
-    sequence folding hairpins features duplex reference homology ranking evidence
+    sequence sequencing folding hairpins features duplex reference homology ranking evidence
     candidates evaluation output classifiers workspace stages api cli __main__ __init__
 """.split()
 
