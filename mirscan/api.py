@@ -15,24 +15,40 @@ from mirscan.features.batch import Batch
 from mirscan.features.parameters import Value
 from mirscan.reference.known import Known
 from mirscan.sequence.alphabet import Strings
-from mirscan.settings import EXPERIMENTS, PredictSettings, ScanSettings, check_choice
-from mirscan.stages.extract import extract as _extract
+from mirscan.settings import CLADES, EXPERIMENTS, PredictSettings, ScanSettings, check_choice
+from mirscan.stages.extract import extract as _extract, require_hairpins
 from mirscan.stages.features import FeatureChoice, features as _features
+from mirscan.stages.genes import find_genes
 from mirscan.stages.label import choose_aligner, label as _label, read_labels
 from mirscan.stages.plan import plan
-from mirscan.stages.predict import claim_outputs, predict as _predict, read_reference
+from mirscan.stages.predict import (
+    Request,
+    annotate as _annotate,
+    predict as _predict,
+    read_reference,
+)
 from mirscan.stages.score import score as _score
 from mirscan.workspace.executors import Workers
-from mirscan.workspace.folder import Run
+from mirscan.workspace.folder import PLAN, Run
 from mirscan.workspace.outputs import Outputs, resolve_prefix
 lazy from mirscan.stages.evaluate import SUFFIXES, evaluate as _evaluate  # loads matplotlib
 
 __all__ = ["PredictSettings", "Prediction", "ScanSettings"]
-__all__ += ["evaluate", "extract", "features", "fold", "label", "predict", "run", "score"]
+__all__ += [
+    "annotate",
+    "evaluate",
+    "extract",
+    "features",
+    "fold",
+    "label",
+    "predict",
+    "run",
+    "score",
+]
 
 type File = str | PathLike[str]
 DEFAULT_OUT = "mirscan_out"
-DEFAULT_SCAN = ScanSettings()
+DEFAULT_SCAN, DEFAULT_SETTINGS = ScanSettings(), PredictSettings()
 
 
 def fold(sequences: Strings, temperature: float = 37.0) -> pa.Table:
@@ -74,8 +90,30 @@ def label(positives: File, out: File = DEFAULT_OUT, threads: int = 1) -> pa.Tabl
         return read_labels(opened, _label(opened, workers, known))
 
 
+def annotate(
+    genomes: File | Sequence[File],
+    settings: PredictSettings = DEFAULT_SETTINGS,
+    out: File = DEFAULT_OUT,
+    prefix: File | None = None,
+    name_prefix: str | None = None,
+    threads: int = 1,
+    scan: ScanSettings | None = None,
+) -> Prediction:
+    """The known and conserved genes, without folding the genome.
+
+    `scan` is for a later scan in the same folder; by default it is that of any run there.
+    """
+    request = Request.checked(settings, Path(out), prefix, name_prefix, _paths(genomes))
+    earlier = Run(Path(out)).settings if Path(out, PLAN).exists() else DEFAULT_SCAN
+    started = plan(_paths(genomes), Path(out), scan or earlier)
+    evidence = Evidence.open(settings, started.genome)
+    with Workers(threads) as workers:
+        homology = find_genes(started, workers, request.reference, settings)
+    return _annotate(started, request, homology, evidence)
+
+
 def predict(
-    settings: PredictSettings,
+    settings: PredictSettings = DEFAULT_SETTINGS,
     out: File = DEFAULT_OUT,
     prefix: File | None = None,
     name_prefix: str | None = None,
@@ -83,16 +121,17 @@ def predict(
     scheduler: str | None = None,
 ) -> Prediction:
     """Rank an extracted run."""
-    reference, opened = read_reference(settings), Run(Path(out))
-    outputs = claim_outputs(Path(out), prefix, name_prefix, settings.files)
+    opened, request = Run(Path(out)), Request.checked(settings, Path(out), prefix, name_prefix, [])
+    require_hairpins(opened)
     evidence = Evidence.open(settings, opened.genome)
     with Workers(threads, scheduler) as workers:
-        return _predict(opened, workers, settings, reference, evidence, outputs, name_prefix)
+        homology = find_genes(opened, workers, request.reference, settings)
+        return _predict(opened, workers, request, homology, evidence)
 
 
 def run(
     genomes: File | Sequence[File],
-    settings: PredictSettings,
+    settings: PredictSettings = DEFAULT_SETTINGS,
     scan: ScanSettings = DEFAULT_SCAN,
     out: File = DEFAULT_OUT,
     prefix: File | None = None,
@@ -102,18 +141,19 @@ def run(
     scheduler: str | None = None,
 ) -> Prediction:
     """Extract and predict. Every input is checked before the genome is folded."""
-    reference, inputs = read_reference(settings), [*_paths(genomes), *settings.files]
-    outputs = claim_outputs(Path(out), prefix, name_prefix, inputs)
+    request = Request.checked(settings, Path(out), prefix, name_prefix, _paths(genomes))
     started = plan(_paths(genomes), Path(out), scan)
     evidence = Evidence.open(settings, started.genome)
     choose_aligner(started, settings.aligner)
     with Workers(threads, scheduler) as workers:
+        homology = find_genes(started, workers, request.reference, settings)
+        homology.require_clade(request.reference)
         _extract(started, workers, engine=engine)
-        return _predict(started, workers, settings, reference, evidence, outputs, name_prefix)
+        return _predict(started, workers, request, homology, evidence)
 
 
 def evaluate(
-    settings: PredictSettings,
+    settings: PredictSettings = DEFAULT_SETTINGS,
     out: File = DEFAULT_OUT,
     experiment: str = "families",
     prefix: File | None = None,
@@ -129,10 +169,14 @@ def evaluate(
         return _evaluate(opened, workers, settings, reference, evidence, outputs, experiment)
 
 
-def score(sequences: File, out: File = DEFAULT_OUT, prefix: File | None = None) -> pa.Table:
-    """The sequences of a FASTA file, ranked against a finished prediction."""
-    found = resolve_prefix(prefix, Path(out), "candidates")
-    return _score(Run(Path(out)), found, Path(sequences))
+def score(
+    sequences: File, out: File = DEFAULT_OUT, prefix: File | None = None, clade: str | None = None
+) -> pa.Table:
+    """The sequences of a FASTA file, scored, and ranked against any prediction in `out`."""
+    check_choice("--clade", clade or CLADES[0], CLADES)
+    return _score(
+        Path(sequences), Path(out), resolve_prefix(prefix, Path(out), "candidates"), clade
+    )
 
 
 def _paths(files: File | Sequence[File]) -> list[Path]:

@@ -6,62 +6,59 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mirscan.hairpins.scanned import Scan
-from mirscan.homology.homology import Homology, rows_of
-from mirscan.homology.mature_search import MatureSearcher
+from mirscan.homology.homology import Homology
 from mirscan.metrics import average_precision, precisions
 from mirscan.ranking.protocol import LogOdds, Ranking
-from mirscan.ranking.trees.genome_model import deal
-from mirscan.reference.matures import mature_regions
 from mirscan.reference.reference import Reference
 from mirscan.sequence.genome import Genome
-from mirscan.sequence.intervals import leaders, same_places, shared_length
+from mirscan.sequence.intervals import same_places, shared_length
 
 FOLDS = 5
 POSITIVE_COUNTS = (1, 2, 4, 8, 16, 32, 64, 128)
 LABELLED_PERCENTAGES = range(20, 0, -2)
-RELATIVE_BITS = 22.0
 
 
 class Trial(NamedTuple):
     name: str  # trials of one name are pooled
-    given: np.ndarray  # for each positive
-    hidden: np.ndarray  # for each known locus
+    homology: Homology  # what the ranker is told
+    hidden: np.ndarray  # for each gene
     negative_rows: np.ndarray
 
 
 class Truth:
-    """The known loci: those of the genome's own species, or else every relevant match."""
+    """The genes. Those that count are the known ones, or all if none is known."""
 
     def __init__(self, scan: Scan, reference: Reference, homology: Homology) -> None:
         self._hairpins, self._reference, self._homology = len(scan.hairpins), reference, homology
-        known = homology.matches.filter(pc.field("known"))
-        self.matches = known if len(known) else homology.matches
-        spans = scan.genome.spans(self.matches)
-        first, self.locus = np.unique(leaders(spans, np.arange(len(spans))), return_inverse=True)
-        self.spans, self.precursors = spans[first], self.matches["precursor"].to_numpy()[first]
-        self.groups = reference.positives.groups[self.precursors]
+        genes = homology.genes
+        known = genes["known"].to_numpy()
+        self.counted = known if known.any() else ~known
+        self.spans, self.families = scan.genome.spans(genes), genes["family"].to_numpy().astype(str)
+        self.gene_of_row, self.rows = scan.rows_at(self.spans)
 
-    def trials(self, experiment: str) -> Iterator[Trial]:
+    def trials(self, experiment: str, negative_rows: np.ndarray) -> Iterator[Trial]:
         experiments = {
             "families": self._by_family,
             "few-positives": self._few_positives,
             "few-labels": self._few_labels,
         }
-        return experiments[experiment](self._homology.labels.negative_rows)
+        return experiments[experiment](negative_rows)
 
     def _by_family(self, negative_rows: np.ndarray) -> Iterator[Trial]:
-        folds, known = deal(self.groups, FOLDS), self._reference.positives
-        for fold in np.unique(folds):
-            withheld = np.isin(known.groups, self.groups[folds == fold])
-            # A family's members can have other names, and share no more than their matures.
-            hidden = known.table.take(self.precursors[folds == fold])
-            searcher = MatureSearcher(hidden, mature_regions(hidden, self._reference.matures))
-            withheld[searcher.search(known.codes, RELATIVE_BITS)["sequence"].to_numpy()] = True
-            if (given := self._homology.relevant & ~withheld).any():
-                yield Trial("new families", given, folds == fold, negative_rows)
+        names = np.random.default_rng(0).permutation(np.unique(self.families[self.counted]))
+        positives = self._reference.positives
+        members = positives.members.families if positives else np.zeros(0, str)
+        for withheld in (names[fold::FOLDS] for fold in range(min(FOLDS, len(names)))):
+            lists = self.families, self._reference.profiles.families, members
+            told = [~np.isin(each, withheld) for each in lists]
+            yield Trial(
+                "new families",
+                self._homology.told_only(*told),
+                self.counted & ~told[0],
+                negative_rows,
+            )
 
     def _few_positives(self, negative_rows: np.ndarray) -> Iterator[Trial]:
         for count in POSITIVE_COUNTS:
@@ -69,22 +66,25 @@ class Truth:
 
     def _few_labels(self, _: np.ndarray) -> Iterator[Trial]:
         """As in the paper, the same share of the other hairpins is labelled negative."""
-        others = np.setdiff1d(np.arange(self._hairpins), rows_of(self._homology.labels.matches))
+        others = np.setdiff1d(np.arange(self._hairpins), self.rows)
         others = np.random.default_rng(0).permutation(others)
         for percentage in LABELLED_PERCENTAGES:
             negative_rows = np.sort(others[: len(others) * percentage // 100])
-            count = max(1, len(self.spans) * percentage // 100)
+            count = max(1, self.counted.sum() * percentage // 100)
             yield from self._with_only(f"{percentage}% labelled", count, negative_rows)
 
     def _with_only(self, name: str, count: int, negative_rows: np.ndarray) -> Iterator[Trial]:
         """One seeded draw; a smaller one is part of every larger one."""
-        matches = self.matches.filter(pc.field("label") == "positive")
-        drawn = np.random.default_rng(0).permutation(np.unique(matches["precursor"]))[:count]
-        given = np.isin(np.arange(len(self._reference.positives)), drawn)
-        told = self.locus[given[self.matches["precursor"].to_numpy()]]
-        hidden = ~np.isin(np.arange(len(self.spans)), told)
-        if len(drawn) == count and hidden.any():
-            yield Trial(name, given, hidden, negative_rows)
+        genes, positives = self._homology.genes, self._reference.positives
+        cut = np.intersect1d(self.gene_of_row, np.flatnonzero(self.counted))
+        drawn = np.random.default_rng(0).permutation(cut)[:count]
+        told, chosen = np.isin(np.arange(len(genes)), drawn), genes.take(drawn)
+        profiles = np.isin(np.arange(len(self._reference.profiles)), chosen["profile"])
+        members = np.isin(positives.members.names if positives else [], chosen["match"].to_pylist())
+        if len(drawn) == count and (hidden := self.counted & ~told).any():
+            yield Trial(
+                name, self._homology.told_only(told, profiles, members), hidden, negative_rows
+            )
 
 
 @dataclass(frozen=True)
@@ -101,14 +101,14 @@ class Outcome:
 def outcome_of(
     genome: Genome, truth: Truth, trial: Trial, ranking: Ranking, ranked: pa.Table
 ) -> Outcome:
-    count, matches = len(truth.spans), truth.matches
+    count = len(truth.spans)
     found = locus_of_calls(genome.spans(ranked), truth.spans)
     listed = found[ranked["tier"].to_numpy() == "listed"]
     false_listed = int((listed < 0).sum())
 
-    others = np.sort(np.delete(ranking.scores, np.union1d(rows_of(matches), trial.negative_rows)))
-    has_hairpin, best = matches["row"].is_valid().to_numpy(), np.full(count, -np.inf)
-    np.maximum.at(best, truth.locus[has_hairpin], ranking.scores[matches["row"].drop_null()])
+    others = np.sort(np.delete(ranking.scores, np.union1d(truth.rows, trial.negative_rows)))
+    best = np.full(count, -np.inf)
+    np.maximum.at(best, truth.gene_of_row, ranking.scores[truth.rows])
     shares = np.where(best > -np.inf, 1 - np.searchsorted(others, best) / len(others), np.inf)
     false_hairpins = false_listed if isinstance(ranking, LogOdds) else (others > 0).sum()
     return Outcome(

@@ -162,12 +162,18 @@ class PredictSettings:
         if self.top and self.recall:
             raise UsageError("--top and --recall both set the list's length; give one")
         if self.method != "mirnass" and (self.feature_set != "anchored" or self.parameters):
-            raise UsageError("the default method has its own features; --set needs --method mirnass")
+            raise UsageError(
+                "the default method has its own features; --set needs --method mirnass"
+            )
         if self.method != "mirnass" and (self.mirnass != MirnassOptions() or self.costs != (1, 1)):
             raise UsageError("miRNAss's options need --method mirnass")
         if self.method == "mirnass" and self.recall:
             raise UsageError("the method mirnass cannot estimate recall; use --top instead")
-        for flag, value in (("mature", self.mature), ("own-species", self.own_species not in (None, NO_SPECIES)), ("method mirnass", self.method == "mirnass")):
+        for flag, value in (
+            ("mature", self.mature),
+            ("own-species", self.own_species not in (None, NO_SPECIES)),
+            ("method mirnass", self.method == "mirnass"),
+        ):
             if value and not self.positives:
                 raise UsageError(f"--{flag} needs --positives")
         for cost in self.costs:

@@ -74,7 +74,9 @@ class BoostedTrees(Tree):
     @classmethod
     def from_xgboost(cls, *boosters: Any) -> Self:
         saved = (json.loads(booster.save_raw("json")) for booster in boosters)
-        trees = [tree for each in saved for tree in each["learner"]["gradient_booster"]["model"]["trees"]]
+        trees = [
+            tree for each in saved for tree in each["learner"]["gradient_booster"]["model"]["trees"]
+        ]
         feature, conditions, left, right = (
             np.array([number for tree in trees for number in tree[key]])
             for key in ("split_indices", "split_conditions", "left_children", "right_children")

@@ -30,6 +30,9 @@ def download(data, sources):
         name: mark for entry in manifest.values() for name, mark in entry["inputs"].items()
     }
     for name, source in sources.items():
+        if not (source.url or (data / name).exists()):
+            print(f"{name}: no address serves it; make it as docs/contributing.md says")
+            continue
         try:
             if not (path := data / name).exists():
                 _save(source.convert(_fetch(source.url)), path)

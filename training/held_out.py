@@ -42,7 +42,7 @@ def _has_like_mature(entries, members):
     return np.array(
         [
             any(
-                sum(map(str.__ne__, mature, other)) <= MISMATCHES
+                sum(map(str.__ne__, mature, other, strict=False)) <= MISMATCHES
                 for mature in matures
                 for other in by_seed[mature[1:8]]
             )

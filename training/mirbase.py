@@ -5,9 +5,7 @@ import re
 import pyarrow.csv
 
 HAIRPINS, MATURES = "mirbase/hairpin.fa.gz", "mirbase/mature.fa.gz"
-POSITIONS, HUMAN_LOCI = "mirbase/mature_in_hairpin.tsv.gz", "mirbase/hsa.gff3.gz"
-# The genera of the genomes that the defaults were tuned on.
-DEVELOPMENT_SPECIES = ["cel", "cbr", "crm", "cbn", "ath", "aly", "ebv"]
+POSITIONS = "mirbase/mature_in_hairpin.tsv.gz"
 
 
 def read_matures(data):

@@ -16,8 +16,8 @@ from training.sources import SOURCES, fingerprint
 
 # Modules of training.models, each after any whose file it uses.
 MODELS = (
-    "mature_starts",
-    "duplex",
+    "families",
+    "cut_sites",
     "diversity",
     "classify_hairpin",
     "classify_ssf",
@@ -31,8 +31,8 @@ def model_named(name):
     return import_module(f"training.models.{name}")
 
 
-def record(name, data, folder):
-    """Enter a built file in its folder's manifest."""
+def record(name, data, folder, families=None):
+    """Enter a built file in its folder's manifest, with the families that it has seen."""
     model, path = model_named(name), folder / "manifest.json"
     manifest = json.loads(path.read_text()) if path.exists() else {}
     manifest[model.FILE] = {
@@ -42,7 +42,7 @@ def record(name, data, folder):
         "left_out": model.LEFT_OUT,
         "inputs": {file: fingerprint(data / file) for file in model.INPUTS},
         "credit": sorted({SOURCES[file].credit for file in model.INPUTS}),
-    }
+    } | ({"families": families} if families else {})
     with published(path) as draft:
         draft.write_text(json.dumps(dict(sorted(manifest.items())), indent=2) + "\n")
 
@@ -61,8 +61,8 @@ def main(arguments=None):
         print(name, flush=True)
         model = model_named(name)
         with one_library_thread(), published(given.into / model.FILE) as draft:
-            model.build(given.data, draft)
-        record(name, given.data, given.into)
+            families = model.build(given.data, draft)
+        record(name, given.data, given.into, families)
 
 
 if __name__ == "__main__":

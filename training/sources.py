@@ -10,7 +10,7 @@ from training import mirbase
 
 
 class Source(NamedTuple):
-    url: str
+    url: str | None  # None if the file is put together by hand, as docs/contributing.md says
     credit: str
     convert: Callable[[str], str] = str  # from the text at `url` to the file's
 
@@ -31,16 +31,39 @@ MIRBOOST = _github(
 )
 XGEM = _github("minhui803/XGEM", "3379bdd3a40c847ee5d9d04247aa9ede6b31644e", "dataset")
 XGEM_CREDIT = "Min et al. 2022; Ru et al. 2019; Bartel 2018"
-TAIR = "https://ftp.ensemblgenomes.ebi.ac.uk/pub/plants/release-58/fasta/arabidopsis_thaliana/dna"
+PLANTS = "https://ftp.ensemblgenomes.ebi.ac.uk/pub/plants/release-58/fasta"
+HUMAN = "https://ftp.ensembl.org/pub/grch37/current/fasta/homo_sapiens/dna/Homo_sapiens.GRCh37"
+MIRGENEDB_CREDIT = "MirGeneDB 2.1; Fromm et al. 2022"
+MIRGENEDB = _github(
+    "jontejj/mirdeepsquared",
+    "b7eb1d9c88753f320cbffba4ada6ae8acd9a24ee",
+    "resources/ALL-precursors_in_mirgene_db.fas",
+)
 
 # By path in the data folder. One that ends in .gz is stored compressed.
 SOURCES = {
     mirbase.HAIRPINS: Source(MIRNA_DAT, MIRBASE_CREDIT, mirbase.hairpins_of_dat),
     mirbase.POSITIONS: Source(MIRNA_DAT, MIRBASE_CREDIT, mirbase.positions_of_dat),
     mirbase.MATURES: Source(f"{MIRBASE}/mature.fa", MIRBASE_CREDIT),
-    mirbase.HUMAN_LOCI: Source(f"{MIRBASE}/genomes/hsa.gff3", MIRBASE_CREDIT),
+    "mirgenedb/precursors.fa.gz": Source(MIRGENEDB, MIRGENEDB_CREDIT),
+    "mirgenedb/mature.fa.gz": Source("https://mirgenedb.org/fasta/ALL?mat=1", MIRGENEDB_CREDIT),
+    "flanked/mirgenedb.fa.gz": Source(
+        None, f"{MIRGENEDB_CREDIT}; Umu et al. 2023; Kang et al. 2021"
+    ),
+    "flanked/ath_mirbase.fa.gz": Source(None, "miRBase 22 in TAIR10; mirLibSpark"),
+    **{
+        f"genomes/hsa{number}.fa.gz": Source(
+            f"{HUMAN}.dna.chromosome.{number}.fa.gz", "GRCh37; Genome Reference Consortium"
+        )
+        for number in (21, 22)
+    },
+    "genomes/bna.fa.gz": Source(
+        f"{PLANTS}/brassica_napus/dna/Brassica_napus.AST_PRJEB5043_v1.dna.toplevel.fa.gz",
+        "Chalhoub et al. 2014",
+    ),
+    "genomes/aly.fa.gz": Source(None, "Arabidopsis lyrata petraea; NCBI GCA_026151145.1"),
     "genomes/ath.fa.gz": Source(
-        f"{TAIR}/Arabidopsis_thaliana.TAIR10.dna.chromosome.1.fa.gz",
+        f"{PLANTS}/arabidopsis_thaliana/dna/Arabidopsis_thaliana.TAIR10.dna.chromosome.1.fa.gz",
         "TAIR10",
         lambda text: ">chr1\n" + text.partition("\n")[2],
     ),

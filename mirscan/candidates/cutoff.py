@@ -1,28 +1,22 @@
-"""Where the list ends, and how much recall each rank buys."""
+"""Where the list ends, and what a list of each length would find and get wrong."""
 
 import logging
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+from scipy.special import pdtrc
 
 from mirscan.arrays import with_columns
 from mirscan.candidates.groups import clusters
-from mirscan.candidates.recall import LEAST_FAMILIES, RecallCurve
-from mirscan.candidates.schema import Recall
-from mirscan.errors import InputError
+from mirscan.candidates.schema import Recall, RecallPoint
+from mirscan.ranking.errors import ErrorRates
 from mirscan.ranking.protocol import Classification, LogOdds, Ranking
 from mirscan.sequence.genome import Genome
-from mirscan.sequence.intervals import leaders
 
-REPEAT_COPIES, REPEAT_MASKED = 12, 0.5
-BASES_FOR_A_NOVEL_LOCUS = 333_333
-NOVEL_ALLOWANCE = {"animal": 10, "plant": 10, "virus": 40}  # in a genome too small for that rule
-# Known loci, homologs and loci that clearly beat shuffled sequence vouch for a longer list,
-# unless they are so few that luck could have produced them.
-LISTED_PER_CREDIBLE, FEWEST_CREDIBLE = 5, 6
-MEASURABLE_SHARE = 0.25
+CHANCE = 0.001  # that as many loci would pass in a genome without genes
+CURVE_POINTS = 24
+GENES = "The list holds the known and conserved genes"
 
 logger = logging.getLogger(__name__)
 
@@ -40,104 +34,94 @@ class Cut(NamedTuple):
     recall: Recall
 
 
-def cut_off(
-    genome: Genome, loci: pa.Table, ranking: Ranking, known: pa.Table, clade: str, wish: Length
-) -> Cut:
-    """`known` are matches of the genome's own species, with their `family_group`."""
-    repetitive = loci["copies"].to_numpy() >= REPEAT_COPIES
-    repetitive |= loci["masked"].to_numpy() >= REPEAT_MASKED
-    repeat = repetitive & ~loci["conserved"].to_numpy() & isinstance(ranking, LogOdds)
-    certain = loci["confident"].to_numpy() & ~repeat
+class _End(NamedTuple):
+    score: float  # the least that is listed
+    reason: str
+
+
+def cut_off(genome: Genome, loci: pa.Table, ranking: Ranking | None, wish: Length) -> Cut:
+    scores, certain, repeat = (loci[name].to_numpy() for name in ("score", "certain", "repeat"))
     competing = ~certain & ~repeat
-    rivals, curve = loci.filter(competing & loci["examined"].to_numpy()), None
+    rates = dict.fromkeys(("recall", "false_calls"), pa.nulls(len(loci)))
     match ranking:
-        case LogOdds():
-            curve, note = _recall_curve(genome, ranking, known, loci.filter(~repetitive), rivals)
-            significant = ranking.beyond_chance(rivals["row"].to_numpy())
-            size, reason = default_size(genome.bases, clade, significant, int(certain.sum()))
-            if wish.recall:
-                size, reason = _size_for_recall(wish.recall, curve, note, _measurable(rivals))
+        case LogOdds(errors=errors):
+            rivals = scores[competing]
+            end = (
+                _end_at_recall(errors, wish.recall)
+                if wish.recall
+                else _default_end(errors, rivals, certain.any())
+            )
+            last = scores[: wish.top].min(initial=np.inf) if wish.top else end.score
+            recall = _recall(errors, rivals, last if np.isfinite(last) else None)
+            rates = {
+                "recall": errors.recall(scores),
+                "false_calls": _false_calls(errors, rivals, scores),
+            }
         case Classification(method=method):
-            size = int((rivals["score"].to_numpy() > 0).sum())
-            reason = f"The list holds every locus above {method}'s threshold."
-            note = f"Recall cannot be estimated from one fit of {method}; run `mirscan evaluate`."
+            end = _End(np.nextafter(0, 1), f"{GENES}, and every locus above {method}'s threshold.")
+            recall = Recall(
+                f"Recall cannot be estimated from one fit of {method}; run `mirscan evaluate`."
+            )
         case _:
-            size, reason = 0, "The genome has too few hairpins to rank."
-            note = "Recall cannot be estimated without a ranking."
-    position = np.cumsum(competing)
-    listed = certain | (competing & (position <= size))
-    tiers = np.where(listed, "listed", np.where(repeat, "repeat", "below"))
-    if (top := wish.top) and len(loci):
-        size = int(position[:top][-1])
-        reason = f"The list holds the best {top:,} loci of every tier, as asked."
+            why = "has too few hairpins to rank" if ranking else "was not scanned for new ones"
+            end = _End(np.inf, f"{GENES}; the genome {why}.")
+            recall = Recall("Recall of new genes cannot be estimated without a ranking.")
+    if wish.top and len(loci):
+        end = end._replace(
+            reason=f"{GENES}, and the best {wish.top:,} loci of every tier, as asked."
+        )
+    listed = certain | (competing & (scores >= end.score))
     first = clusters(genome.spans(loci), genome.tracks(loci), listed)
     listing = {
         "rank": np.arange(1, len(loci) + 1),
-        "tier": tiers,
-        "recall": curve.recall(position) if curve else pa.nulls(len(loci), pa.float64()),
+        "tier": np.where(listed, "listed", np.where(repeat, "repeat", "below")),
         "cluster": loci["id"].take(pa.array(first, mask=first < 0)),
     }
-    points = (curve.point(size), curve.points(_measurable(rivals))) if curve else ()
-    return Cut(with_columns(loci, listing), reason, Recall(note, *points))
+    return Cut(with_columns(loci, listing | rates), end.reason, recall)
 
 
-def _measurable(rivals: pa.Table) -> int:
-    """Known loci are shortlisted whatever the screen says, which flatters those far down."""
-    return int(MEASURABLE_SHARE * len(rivals)) + 1
-
-
-def default_size(bases: int, clade: str, significant: int, certain: int) -> tuple[int, str]:
-    """How many other loci to list, if so many beat chance and so many are known or homologs."""
-    most = max(bases // BASES_FOR_A_NOVEL_LOCUS, NOVEL_ALLOWANCE[clade])
-    vouching = significant + certain
-    supported = LISTED_PER_CREDIBLE * vouching if vouching >= FEWEST_CREDIBLE else significant
-    start = "The list holds known loci, confident homologs and the best"
-    if supported < most:
-        return supported, f"{start} {supported:,} others, as many as the evidence supports."
-    return most, f"{start} {most:,} others, the most for a genome of this size."
-
-
-def _size_for_recall(
-    wanted: float, curve: RecallCurve | None, note: str, most: int
-) -> tuple[int, str]:
-    if curve is None:
-        raise InputError(f"{note} Use --top instead of --recall")
-    if (size := curve.size_for(wanted)) >= most:
-        reached = curve.point(most - 1).recall
-        logger.warning("predict: recall can be measured only up to %.2f; listing that far", reached)
-        return most, f"The list ends where recall can no longer be measured, short of {wanted:.0%}."
-    return int(size), f"The list ends where held-out recall reaches {wanted:.0%}, as asked."
-
-
-def _recall_curve(
-    genome: Genome, ranking: LogOdds, known: pa.Table, unique: pa.Table, rivals: pa.Table
-) -> tuple[RecallCurve | None, str]:
-    leader = leaders(genome.spans(known), np.arange(len(known)))
-    places = np.unique(leader)
-    families = known["family_group"].to_numpy()[places]
-    if len(set(families)) < LEAST_FAMILIES:
-        return None, (
-            f"Recall cannot be estimated: that takes {LEAST_FAMILIES} families of this genome's "
-            f"own precursors, and the positives hold {len(set(families))}."
+def _default_end(errors: ErrorRates, scores: np.ndarray, has_genes: bool) -> _End:
+    passing, expected = (scores >= errors.cutoff).sum(), errors.false_calls(np.array(errors.cutoff))
+    if has_genes or (passing and pdtrc(passing - 1, expected) <= CHANCE):
+        return _End(
+            errors.cutoff, f"{GENES}, and the novel loci that score {errors.cutoff} or more."
         )
-    scores = _held_out_scores(ranking, known, leader, unique)[places]
-    rival_scores = ranking.scores[rivals["row"].to_numpy()] + rivals["evidence"].to_numpy()
-    above = np.searchsorted(np.sort(-rival_scores), -scores)
-    curve = RecallCurve(np.where(above < _measurable(rivals), above, np.inf), families)
-    return curve, (
-        f"Recall is estimated from {curve.loci:,} known loci in {curve.families:,} families, each "
-        "scored without homology by models that had not seen its family."
+    why = "no gene is conserved, and no more loci score well than would by chance"
+    return _End(np.inf, f"The list is empty: {why}.")
+
+
+def _end_at_recall(errors: ErrorRates, wanted: float) -> _End:
+    if (score := errors.score_for(wanted)) >= errors.floor:
+        return _End(score, f"The list ends where held-out recall reaches {wanted:.0%}, as asked.")
+    reached = errors.recall(np.array(errors.floor))
+    logger.warning("predict: recall can be measured only up to %.2f; listing that far", reached)
+    reason = f"The list ends where recall can no longer be measured, short of {wanted:.0%}."
+    return _End(errors.floor, reason)
+
+
+def _listed(scores: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """How many of the descending scores reach each end."""
+    return np.searchsorted(-scores, -ends, side="right")
+
+
+def _false_calls(errors: ErrorRates, scores: np.ndarray, ends: np.ndarray) -> pa.Array:
+    expected = np.minimum(errors.false_calls(ends), _listed(scores, ends))
+    return pa.array(expected.round(1), from_pandas=True)
+
+
+def _recall(errors: ErrorRates, scores: np.ndarray, end: float | None) -> Recall:
+    measurable = scores[scores >= errors.floor]
+    sizes = np.unique(np.geomspace(1, len(measurable) + 1, CURVE_POINTS).astype(int))[:-1]
+    at_cutoff = None if end is None else _points(errors, scores, np.array([end]))[0]
+    return Recall(errors.note, at_cutoff, _points(errors, scores, measurable[sizes - 1]))
+
+
+def _points(errors: ErrorRates, scores: np.ndarray, ends: np.ndarray) -> list[RecallPoint]:
+    columns = (
+        _listed(scores, ends),
+        errors.recall(ends),
+        *errors.recall_interval(ends),
+        ends.round(2),
     )
-
-
-def _held_out_scores(
-    ranking: LogOdds, known: pa.Table, leader: np.ndarray, unique: pa.Table
-) -> np.ndarray:
-    """At each leader: what its locus would score if novel, or -inf if it would not be listed."""
-    rows = known["row"].fill_null(-1).to_numpy()
-    held_out = np.isin(rows, ranking.held_out)
-    gains = unique["evidence"].take(pc.index_in(known["row"], unique["row"].combine_chunks()))
-    best_score, best_gain = np.full((2, len(known)), -np.inf)
-    np.maximum.at(best_score, leader[held_out], ranking.scores[rows[held_out]])
-    np.maximum.at(best_gain, leader, gains.fill_null(-np.inf).to_numpy())
-    return best_score + best_gain
+    false = _false_calls(errors, scores, ends).to_pylist()
+    return list(map(RecallPoint, *(column.tolist() for column in columns), false, strict=True))

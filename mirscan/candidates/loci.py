@@ -1,4 +1,4 @@
-"""From a ranking of hairpins to a ranked table of loci, with everything known about each."""
+"""From the genes and the best hairpins to a ranked table of loci, with what is known of each."""
 
 from dataclasses import dataclass
 
@@ -6,27 +6,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mirscan.arrays import ratio, with_columns
+from mirscan.arrays import with_columns
 from mirscan.candidates.groups import copy_groups
+from mirscan.candidates.pool import gene_hairpins, place_genes, proposed_hairpins, ranked_hairpins
 from mirscan.candidates.schema import LOCI
-from mirscan.duplex.arms import HOMOLOGY, Arms, Placement
-from mirscan.duplex.network import find_duplexes
+from mirscan.duplex.arms import Arms
+from mirscan.duplex.model import kingdom_of, shipped_model
 from mirscan.evidence.protocol import Evidence, Query
-from mirscan.features.batch import Batch
-from mirscan.hairpins.embed import MARGIN
 from mirscan.hairpins.scanned import Scan
-from mirscan.homology.homology import Homology, rows_of
-from mirscan.homology.seeds import seed_log_odds
-from mirscan.homology.verdict import judge_homologs
-from mirscan.ranking.protocol import LogOdds, Ranking, best_rows
-from mirscan.reference.reference import Reference
+from mirscan.homology.homology import Homology
+from mirscan.homology.verdict import REPEAT_COPIES, REPEAT_MASKED
+from mirscan.ranking.protocol import Classification, Ranking
 from mirscan.sequence.alphabet import encode
-from mirscan.sequence.copies import COPIES_OF_LEVEL
+from mirscan.sequence.copies import copies_and_masking
 from mirscan.sequence.genome import Genome
-from mirscan.sequence.intervals import in_genome, is_minus, leaders, spans_of
-from mirscan.sequence.packing import is_masked, levels_of
+from mirscan.sequence.intervals import in_genome, is_minus, leaders, same_places
 
-FEWEST_EXAMINED = 3_000
 HAIRPINS_FOR_A_LOCUS = 2
 
 
@@ -34,139 +29,105 @@ HAIRPINS_FOR_A_LOCUS = 2
 class Loci:
     table: pa.Table  # LOCI, best first
     columns: pa.Table  # the evidence's, after an `id`
-    terms: dict[str, np.ndarray]  # what was added to the ranker's scores
-    rows: np.ndarray  # the hairpins that were considered, ascending
-    locus_of_row: np.ndarray  # an index into `table`
 
 
-def find_loci(
-    scan: Scan,
-    reference: Reference,
-    homology: Homology,
-    ranking: Ranking,
-    evidence: Evidence,
-    wanted: int = 0,
-) -> Loci:
-    """At least `wanted` loci, if the genome has so many.
+@dataclass(frozen=True)
+class LocusFinder:
+    genome: Genome
+    temperature: float
+    homology: Homology
+    evidence: Evidence
 
-    Only the examined hairpins can gain from homology, so a longer list extends a shorter one.
-    """
-    proposed, count = evidence.proposed(scan), HAIRPINS_FOR_A_LOCUS * wanted
-    examined, unwanted = _examined(homology, ranking, proposed), _unwanted(homology, proposed)
-    while True:
-        rows = np.union1d(examined, best_rows(ranking.scores, count)) if wanted else examined
-        rows = np.setdiff1d(rows, unwanted)
-        facts = {"examined": np.isin(rows, examined), "outranked_by": ranking.outranked_by(rows)}
-        hairpins = with_columns(scan.hairpins.take(rows), {"row": rows} | facts)
-        hairpins = hairpins.filter(~evidence.excluded(hairpins))
-        described = _describe(scan, reference, homology, ranking, evidence, hairpins)
-        loci = _merge(scan.genome, *described)
-        if len(loci.table) >= wanted or count >= len(ranking.scores):
-            return loci
-        count *= 2
+    def genes_alone(self) -> Loci:
+        """With any other loci that the evidence confirms."""
+        return self._loci(None, None, None)
 
+    def with_ranking(self, scan: Scan, ranking: Ranking, wanted: int = 0) -> Loci:
+        """At least `wanted` loci, if the genome has so many."""
+        count = HAIRPINS_FOR_A_LOCUS * wanted
+        while True:
+            loci = self._loci(scan, ranking, ranked_hairpins(scan, ranking, count))
+            if len(loci.table) >= wanted or count >= len(ranking.scores):
+                return loci
+            count *= 2
 
-def total_score(ranking: Ranking, rows: np.ndarray, terms: dict[str, np.ndarray]) -> np.ndarray:
-    """The one place where the ranker, homology and the evidence meet."""
-    added = np.sum(list(terms.values()), axis=0) * isinstance(ranking, LogOdds)
-    return (ranking.scores[rows] + added).round(4)
+    @property
+    def _clade(self) -> str:
+        return self.homology.clade or "animal"
 
+    def _loci(self, scan: Scan | None, ranking: Ranking | None, ranked: pa.Table | None) -> Loci:
+        genome, genes = self.genome, self.homology.genes
+        genes = genes.filter(~self.evidence.excluded(genes))
+        proposed = self.evidence.proposed(genome, self.temperature, self._clade)
+        others = _stacked([ranked, *(proposed_hairpins(genome, each, ranked) for each in proposed)])
+        hairpins = gene_hairpins(genes, scan, ranking)
+        if others:
+            hairpins = _stacked([hairpins, others.filter(~self.evidence.excluded(others))])
 
-def _examined(homology: Homology, ranking: Ranking, proposed: np.ndarray) -> np.ndarray:
-    size = len(ranking.shortlist) if isinstance(ranking, LogOdds) else (ranking.scores > 0).sum()
-    best = best_rows(ranking.scores, max(int(size), FEWEST_EXAMINED))
-    return np.unique(np.r_[best, rows_of(homology.best), rows_of(homology.mature_hits), proposed])
+        arms = Arms.predicted(genome, hairpins, shipped_model(kingdom_of(self._clade)))
+        place_genes(genome, genes, arms)
+        hairpins = arms.enclosed(genome, hairpins, self.temperature)
+        found = self.evidence.assess(Query(hairpins, arms, self._clade, self.temperature))
+        hairpins = arms.enclosed(genome, hairpins, self.temperature)
 
+        scores, is_paper = hairpins["score"].to_numpy(), isinstance(ranking, Classification)
+        columns = {"certain": (np.arange(len(hairpins)) < len(genes)) | found.confirmed}
+        if found.support is not None and not is_paper:
+            scores, columns["score_evidence"] = scores + found.support, found.support
+        hairpins = with_columns(
+            hairpins, columns | arms.columns(hairpins) | {"score": scores.round(4)}
+        )
+        order = _one_for_each_place(genome, hairpins, arms)
+        table = self._with_copies(hairpins.take(order), is_paper)
+        absent = {x.name: pa.nulls(len(table)) for x in LOCI if x.name not in table.column_names}
+        table = with_columns(table, absent).select(LOCI.names).cast(LOCI)
+        return Loci(table, with_columns(hairpins.select(["id"]), found.columns).take(order))
 
-def _unwanted(homology: Homology, proposed: np.ndarray) -> np.ndarray:
-    """A match's other views are not loci of their own, nor is its mirror image without reads."""
-    mirrors = rows_of(homology.matches.filter(pc.field("label") == "mirror"))
-    spared = np.r_[rows_of(homology.best), np.intersect1d(mirrors, proposed)]
-    return np.r_[np.setdiff1d(rows_of(homology.matches), spared), homology.labels.negative_rows]
-
-
-def _describe(
-    scan: Scan,
-    reference: Reference,
-    homology: Homology,
-    ranking: Ranking,
-    evidence: Evidence,
-    hairpins: pa.Table,
-) -> tuple[pa.Table, pa.Table, dict[str, np.ndarray]]:
-    """Row for row: the hairpins with most of LOCI, the evidence's columns, and the added terms."""
-    verdicts = judge_homologs(reference, homology, hairpins, len(scan.hairpins))
-    hairpins = hairpins.append_column("extended", scan.genome.around(hairpins, MARGIN))
-    arms = _place_arms(hairpins, verdicts.arms, homology.clade)
-    terms = {"homology": verdicts.term, "seed": _seed_term(reference, homology, hairpins, arms)}
-    query = Query(hairpins, arms, homology.clade, scan.settings.temperature)
-    supports, extra = evidence.assess(query)
-    scores = {
-        "score": total_score(ranking, hairpins["row"].to_numpy(), terms | supports),
-        "evidence": sum(supports.values(), np.zeros(len(hairpins))),
-    }
-    described = with_columns(hairpins, scores | verdicts.columns | arms.columns(hairpins))
-    return described, with_columns(hairpins.select(["id"]), extra), terms | supports
-
-
-def _place_arms(hairpins: pa.Table, hits: pa.Table, clade: str) -> Arms:
-    rows, sides = hits["sequence"].to_numpy(), hits["side"].to_numpy()
-    hints = np.full((len(hairpins), 2), -1)
-    hints[rows, sides] = hits["start"]
-    sites = find_duplexes(hairpins, clade, hints).sites
-    arms = Arms.predicted(sites, encode(hairpins["sequence"]), clade)
-    arms.correct(Placement(rows, sides, spans_of(hits), hits["bits"].to_numpy(), HOMOLOGY))
-    return arms
+    def _with_copies(self, loci: pa.Table, is_paper: bool) -> pa.Table:
+        """The paper's method knows no repeats."""
+        copies, masked = copies_and_masking(self.genome.packed_rows(loci))
+        examined, first = np.flatnonzero(loci["examined"]), np.arange(len(loci))
+        compared = loci.select(["chrom", "start", "end", "sequence"]).take(examined)
+        founders = copy_groups(encode(compared["sequence"]), self.genome.spans(compared))
+        first[examined] = examined[founders]
+        copies = np.maximum(np.bincount(first)[first], copies.round().astype(np.int64))
+        repeat = (copies >= REPEAT_COPIES) | (masked >= REPEAT_MASKED)
+        repeat[same_places(self.genome.spans(loci), self.homology.repeats)[0]] = True
+        columns = {"group": loci["id"].take(first), "copies": copies, "masked": masked.round(2)}
+        return with_columns(
+            loci, columns | {"repeat": repeat & ~loci["certain"].to_numpy() & (not is_paper)}
+        )
 
 
-def _seed_term(
-    reference: Reference, homology: Homology, hairpins: pa.Table, arms: Arms
-) -> np.ndarray:
-    term, examined = np.zeros(len(hairpins)), hairpins["examined"].to_numpy()
-    if homology.clade != "plant":
-        known = reference.positives.codes, reference.mature_regions, homology.kinship
-        sequences = encode(hairpins["extended"].filter(examined))
-        term[examined] = seed_log_odds(*known, sequences, arms.spans[examined, :, 0] + MARGIN)
-    return term
-
-
-def _merge(
-    genome: Genome, hairpins: pa.Table, columns: pa.Table, terms: dict[str, np.ndarray]
-) -> Loci:
-    """One hairpin stands for each place."""
-    by_score = np.argsort(-hairpins["score"].to_numpy(), kind="stable")
-    # A known locus is shown by its own hairpin, whatever the others there score.
-    turns = np.argsort(by_score) - len(hairpins) * (hairpins["status"].to_numpy() == "known")
-    leader = leaders(_stem_spans(genome, hairpins), turns)
-    order = by_score[leader[by_score] == by_score]
-    position = np.zeros(len(hairpins), np.int64)
-    position[order] = np.arange(len(order))
-    table = _with_copies(genome, hairpins.take(order)).select(LOCI.names).cast(LOCI)
-    terms = {name: term[order] for name, term in terms.items()}
-    return Loci(table, columns.take(order), terms, hairpins["row"].to_numpy(), position[leader])
-
-
-def _stem_spans(genome: Genome, hairpins: pa.Table) -> np.ndarray:
-    """Loci are told apart by their main stems, since a hairpin's ends may cover a neighbour."""
-    stems = Batch(hairpins).main_stems
-    inside = np.column_stack([stems.start, np.maximum(stems.end, stems.start + 1)])
-    return in_genome(inside, genome.spans(hairpins), is_minus(hairpins))
-
-
-def _with_copies(genome: Genome, loci: pa.Table) -> pa.Table:
-    packed, offsets = genome.packed_rows(loci)
-    levels = levels_of(packed)
-    masked, level_sum, words = (
-        np.add.reduceat(values, offsets[:-1], dtype=np.int64)
-        for values in (is_masked(packed), levels, levels > 0)
+def _stacked(tables: list[pa.Table | None]) -> pa.Table | None:
+    present = [table for table in tables if table is not None]
+    return (
+        pa.concat_tables(present, promote_options="permissive").combine_chunks()
+        if present
+        else None
     )
-    by_words = np.interp(ratio(level_sum, words), np.arange(len(COPIES_OF_LEVEL)), COPIES_OF_LEVEL)
-    examined, first = np.flatnonzero(loci["examined"]), np.arange(len(loci))
-    compared = loci.select(["chrom", "start", "end", "sequence"]).take(examined)
-    founders = copy_groups(encode(compared["sequence"]), genome.spans(compared))
-    first[examined] = examined[founders]
-    columns = {
-        "group": loci["id"].take(first),
-        "copies": np.maximum(np.bincount(first)[first], by_words.round().astype(np.int64)),
-        "masked": (masked / np.diff(offsets)).round(2),
-    }
-    return with_columns(loci, columns)
+
+
+def _one_for_each_place(genome: Genome, hairpins: pa.Table, arms: Arms) -> np.ndarray:
+    """The rows that stand for their places, best first.
+
+    A place runs from arm to arm, since a hairpin's ends may cover a neighbour. Genes come first,
+    and two certain loci may share a place if each has its own strand.
+    """
+    minus, certain = is_minus(hairpins), hairpins["certain"].to_numpy()
+    is_gene = pc.not_equal(hairpins["status"], "novel").to_numpy()
+    inside = np.column_stack([arms.spans[..., 0].min(axis=1), arms.spans[..., 1].max(axis=1)])
+    places = genome.spans(hairpins)
+    spans = np.where(is_gene[:, None], places, in_genome(inside, places, minus))
+    this, that = same_places(spans, spans)
+    apart = (is_gene[this] & is_gene[that]) | (
+        certain[this] & certain[that] & (minus[this] != minus[that])
+    )
+    # Two views of a stem that are cut at different heights can share little but their loop.
+    ids = hairpins["id"].combine_chunks()
+    twin = pc.index_in(ids, ids).to_numpy()
+    rows = np.arange(len(twin))
+    rivals = np.r_[this[~apart], rows, twin], np.r_[that[~apart], twin, rows]
+    by_score = np.argsort(-hairpins["score"].to_numpy(), kind="stable")
+    turns = np.argsort(by_score) - len(spans) * (certain.astype(int) + is_gene)
+    return by_score[leaders(spans, turns, rivals)[by_score] == by_score]

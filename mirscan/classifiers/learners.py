@@ -10,14 +10,8 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from mirscan.classifiers.predictors import (
-    BoostedTrees,
-    Forest,
-    Linear,
-    Predictor,
-    SupportVectors,
-    Tree,
-)
+from mirscan.classifiers.predictors import Linear, Predictor, SupportVectors
+from mirscan.trees import BoostedTrees, Forest, Tree
 
 
 class Examples(NamedTuple):

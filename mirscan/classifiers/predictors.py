@@ -1,15 +1,13 @@
 """Fitted models as plain arrays, which score from 0 to 1 without the library that fitted them."""
 
-import json
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from mirscan.trees import BoostedTrees, Forest, Tree
+
 
 @dataclass(frozen=True)
 class SupportVectors:

@@ -17,6 +17,7 @@ BAD_DATA, BAD_USAGE, INTERRUPTED = 1, 2, 130
 SECONDS_TO_STOP = 10  # schedulers follow SIGTERM with SIGKILL, by default after 30
 
 COMMANDS = [
+    rank.annotate,
     rank.run,
     scan.plan,
     scan.extract,

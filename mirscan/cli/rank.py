@@ -23,7 +23,7 @@ from mirscan.settings import (
 lazy from mirscan import api
 lazy from mirscan.output.tables import write_tsv
 lazy from mirscan.ranking.mirnass.table import classify_table
-lazy from mirscan.reference.reference import Reference
+lazy from mirscan.reference.known import Known
 lazy from mirscan.stages import features as features_stage, label as label_stage
 lazy from mirscan.workspace.executors import Workers
 lazy from mirscan.workspace.outputs import resolve_prefix
@@ -44,7 +44,9 @@ def _split_codes(_: click.Context, __: click.Parameter, given: tuple[str, ...]) 
 
 
 positives_option = click.option(
-    "--positives", required=True, type=INPUT_FILE, help="Known precursors, as FASTA."
+    "--positives",
+    type=INPUT_FILE,
+    help="Known precursors, as FASTA.  [default: the shipped families]",
 )
 negatives_option = click.option(
     "--negatives", type=INPUT_FILE, help="Other known RNAs (tRNA, rRNA, snoRNA), as FASTA."
@@ -84,9 +86,8 @@ mirnass_options = combined(
         "--costs", PredictSettings, "miRNAss: of a positive and a negative.", nargs=2, type=float
     ),
 )
-learning_options = combined(
+gene_options = combined(
     click.option("--mature", type=INPUT_FILE, help="The positives' mature sequences, as FASTA."),
-    negatives_option,
     click.option("--clade", type=click.Choice(CLADES), help="[default: told from the matches]"),
     click.option(
         "--species",
@@ -102,21 +103,45 @@ learning_options = combined(
         help="The genome's species among the positives, or none.  [default: told from the matches]",
     ),
     aligner_option,
-    setting("--method", PredictSettings, "mirnass is the paper's.", type=click.Choice(METHODS)),
     *_evidence_options(affects_ranks=True),
 )
-listing_options = combined(
+learning_options = combined(
+    gene_options,
+    negatives_option,
+    setting("--method", PredictSettings, "mirnass is the paper's.", type=click.Choice(METHODS)),
+)
+writing_options = combined(
     prefix_option,
-    click.option("--top", type=int, help="Write the best N loci of every tier."),
-    click.option("--recall", type=float, help="End the list at this held-out recall, from 0 to 1."),
-    click.option("--name-prefix", help="A species code for the names in the GFF3."),
+    click.option("--name-prefix", help="A species code for the genes' names, such as cel."),
     *_evidence_options(affects_ranks=False),
+)
+listing_options = combined(
+    writing_options,
+    click.option("--top", type=int, help="Write the best N loci of every tier, and every gene."),
+    click.option("--recall", type=float, help="End the list at this held-out recall, from 0 to 1."),
 )
 
 
 def _predict_settings(values: dict[str, Any]) -> PredictSettings:
     mirnass = options.build(MirnassOptions, values)
     return options.build(PredictSettings, values | {"mirnass": mirnass})
+
+
+@click.command()
+@click.argument("genomes", nargs=-1, required=True, type=INPUT_FILE)
+@positives_option
+@options.run_options
+@writing_options
+@gene_options
+@options.scan_options
+def annotate(genomes: tuple[Path, ...], out: Path, threads: int, **values: Any) -> None:
+    """Find the known and conserved genes, without folding the genome.
+
+    The options of a scan serve a later one in the same folder.
+    """
+    naming, scan = (values["prefix"], values["name_prefix"]), options.build(ScanSettings, values)
+    chosen = scan if scan != ScanSettings() else None
+    api.annotate(genomes, _predict_settings(values), out, *naming, threads, chosen)
 
 
 @click.command()
@@ -136,7 +161,7 @@ def features(sequences: Path | None, out: Path, threads: int, share: Share, **va
 
 
 @click.command()
-@positives_option
+@click.option("--positives", required=True, type=INPUT_FILE, help="Known precursors, as FASTA.")
 @negatives_option
 @aligner_option
 @options.run_options
@@ -144,14 +169,15 @@ def features(sequences: Path | None, out: Path, threads: int, share: Share, **va
 @options.part_option
 def label(out: Path, threads: int, share: Share, **values: Any) -> None:
     """Find known RNAs in the genome, and label their hairpins."""
-    reference = Reference.read(values["positives"], negatives=values["negatives"])
+    negatives = values["negatives"] and Known.read(values["negatives"], in_pieces=True)
+    files = Known.read(values["positives"]), negatives
     with Workers(threads, values["scheduler"]) as workers:
-        for known in filter(None, (reference.positives, reference.negatives)):
+        for known in filter(None, files):
             label_stage.label(options.open_run(out), workers, known, values["aligner"], share)
 
 
 @click.command()
-@click.option("--positives", type=INPUT_FILE, help="Known precursors, as FASTA.  [required]")
+@positives_option
 @options.run_options
 @options.scheduler_option
 @listing_options
@@ -164,8 +190,8 @@ def predict(
     out: Path, threads: int, table: Path | None, labels: Path | None, **values: Any
 ) -> None:
     """Rank a run's hairpins and write the candidates."""
-    if bool(table) == bool(values["positives"]) or (labels and not table):
-        raise click.UsageError("give either --positives, or else --table and perhaps --labels")
+    if (table and values["positives"]) or (labels and not table):
+        raise click.UsageError("--table excludes --positives, and --labels needs --table")
     if table:
         settings = _predict_settings(values | {"positives": table, "method": "mirnass"})
         write_tsv([classify_table(table, labels, settings.mirnass, settings.costs)], sys.stdout)
@@ -219,6 +245,7 @@ def run(genomes: tuple[Path, ...], out: Path, threads: int, engine: str, **value
 @click.argument("sequences", type=INPUT_FILE)
 @options.out_option
 @prefix_option
-def score(sequences: Path, out: Path, prefix: str | None) -> None:
-    """Rank new sequences against a finished run."""
-    write_tsv([api.score(sequences, out, prefix)], sys.stdout)
+@click.option("--clade", type=click.Choice(CLADES), help="[default: the run's, or else animal]")
+def score(sequences: Path, out: Path, prefix: str | None, clade: str | None) -> None:
+    """Score sequences as precursors, and rank them against any finished run."""
+    write_tsv([api.score(sequences, out, prefix, clade)], sys.stdout)

@@ -6,16 +6,17 @@ from typing import NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
-from mirscan.features.sites import MATURE_LENGTH, Sites
-from mirscan.sequence.alphabet import Ragged, decode, encode, gather
-from mirscan.sequence.intervals import in_genome, is_minus, spans_of
+from mirscan.duplex.model import CutModel
+from mirscan.duplex.sites import duplexes_of
+from mirscan.hairpins.places import fold_places
+from mirscan.sequence.alphabet import decode, encode, gather
+from mirscan.sequence.genome import Genome
+from mirscan.sequence.intervals import in_genome, is_minus, on_strand, spans_of
 
 ARMS = ("5p", "3p")
 SOURCES = np.array(["prediction", "homology", "reads"])
 PREDICTION, HOMOLOGY, READS = range(3)
-# Argonaute prefers the strand that starts with U or A, and whose 5' end is loosely paired.
-FIRST_LETTER_BONUS = np.array([0, 1, 0, -1, 3])
-IS_STRONG = np.array([0, 0, 1, 1, 0])
+REFOLDED = ("start", "end", "sequence", "structure", "mfe")
 
 
 class Placement(NamedTuple):
@@ -37,33 +38,47 @@ class Arms:
     strengths: np.ndarray  # between arms with the same source, the stronger is the mature
 
     @classmethod
-    def predicted(cls, sites: Sites, sequences: Ragged, clade: str) -> Self:
-        length = MATURE_LENGTH[clade]
-        starts = np.column_stack([sites.start_5p, sites.start_3p])
-        starts = np.minimum(starts, (sequences.lengths - length).clip(0)[:, None])
-        ends = np.minimum(starts + length, sequences.lengths[:, None])
-        first_four = sequences.values[
-            (sequences.offsets[:-1, None] + starts)[..., None] + np.arange(4)
-        ]
-        strengths = FIRST_LETTER_BONUS[first_four[..., 0]] - IS_STRONG[first_four].sum(axis=2) / 2
-        return cls(np.stack([starts, ends], axis=2), np.full(starts.shape, PREDICTION), strengths)
+    def predicted(cls, genome: Genome, hairpins: pa.Table, model: CutModel) -> Self:
+        spans, guides = model.arms(duplexes_of(genome, hairpins))
+        return cls(spans, np.full((len(spans), 2), PREDICTION), np.eye(2)[guides])
 
     def correct(self, placed: Placement) -> None:
         at = placed.rows, placed.sides
         self.spans[at], self.sources[at] = placed.spans, placed.source
         self.strengths[at] = placed.strengths
 
+    def enclosed(self, genome: Genome, hairpins: pa.Table, temperature: float) -> pa.Table:
+        """The hairpins, each widened and refolded if an arm passes its end. The arms follow."""
+        places, minus = genome.spans(hairpins), is_minus(hairpins)
+        records = genome.bounds[genome.record_at(places[:, 0])]
+        arms = [in_genome(self.spans[:, side], places, minus) for side in (0, 1)]
+        arms = [arm.clip(records[:, :1], records[:, 1:]) for arm in arms]
+        ends = np.hstack([places, *arms])
+        wider = np.column_stack([ends.min(axis=1), ends.max(axis=1)])
+        self.spans = np.stack([on_strand(arm, wider, minus) for arm in arms], axis=1)
+
+        changed, order = np.flatnonzero((wider != places).any(axis=1)), np.arange(len(places))
+        order[changed] = len(places) + np.arange(len(changed))
+        refolded = fold_places(genome, wider[changed], minus[changed], temperature)
+        replaced = hairpins.take(changed).drop_columns(REFOLDED)
+        for name in REFOLDED:
+            replaced = replaced.append_column(name, refolded[name].cast(hairpins[name].type))
+        return pa.concat_tables([hairpins, replaced.select(hairpins.column_names)]).take(order)
+
     def columns(self, hairpins: pa.Table) -> dict[str, pa.Array]:
+        """The hairpins must enclose their arms."""
         codes, offsets = encode(hairpins["sequence"])
         rank = self.sources * 1e12 + self.strengths
         columns = {"mature_arm": pa.array(np.array(ARMS)[rank.argmax(axis=1)])}
         for side, arm in enumerate(ARMS):
             spans = self.spans[:, side]
             start, end = in_genome(spans, spans_of(hairpins), is_minus(hairpins)).T
+            absent = start >= end  # beyond the end of the record
+            letters = decode(gather(codes, *(offsets[:-1, None] + spans).T))
             columns |= {
-                f"start_{arm}": pa.array(start),
-                f"end_{arm}": pa.array(end),
-                f"sequence_{arm}": decode(gather(codes, *(offsets[:-1, None] + spans).T)),
-                f"source_{arm}": pa.array(SOURCES[self.sources[:, side]]),
+                f"start_{arm}": pa.array(start, mask=absent),
+                f"end_{arm}": pa.array(end, mask=absent),
+                f"sequence_{arm}": letters.take(pa.array(np.arange(len(spans)), mask=absent)),
+                f"source_{arm}": pa.array(SOURCES[self.sources[:, side]], mask=absent),
             }
         return columns

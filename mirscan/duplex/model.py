@@ -15,7 +15,7 @@ from mirscan.duplex.sites import OVERHANG, Duplexes, Sites
 from mirscan.features.anchored import anchored
 from mirscan.features.batch import Batch
 from mirscan.trees import BoostedTrees
-from mirscan.weights import load_arrays
+from mirscan.weights import load_arrays, manifest_entry
 
 FILE = "cut_sites.npz"
 SITES_AT_ONCE = 256  # their inputs then stay in the CPU's cache
@@ -82,7 +82,9 @@ class CutModel:
         """By member: the log odds by the whole stem, most of which a long hairpin's site misses."""
         trees, members = BoostedTrees(**within(self.weights, "stem")), len(self.weights["site/out"])
         leaves = trees.leaf_values(stem_features(hairpins))
-        return leaves.reshape(len(hairpins), members, len(trees.roots) // members).sum(axis=2, dtype=np.float32)
+        return leaves.reshape(len(hairpins), members, len(trees.roots) // members).sum(
+            axis=2, dtype=np.float32
+        )
 
     def arms(self, duplexes: Duplexes) -> PredictedArms:
         sites, padding = self.best_sites(duplexes, PLACED_SITES[self.kingdom])
@@ -106,7 +108,9 @@ class CutModel:
         """The two starts, and the guide, that are expected to get most 5' ends right."""
         count = len(scores)
         odds = np.exp(scores - scores.max(axis=(1, 2, 3), keepdims=True)).reshape(count, -1, 2)
-        starts = np.stack(np.broadcast_arrays(starts_5p[..., None], starts_3p)).reshape(2, count, -1)
+        starts = np.stack(np.broadcast_arrays(starts_5p[..., None], starts_3p)).reshape(
+            2, count, -1
+        )
         apart = abs(starts[..., None] - starts[..., None, :]).astype(np.int16)
         credit = (apart == 0) + np.float32(NEAR_CREDIT[self.kingdom]) * (apart <= NEAR)
         right = credit @ odds  # by side, hairpin, choice and true guide
@@ -160,3 +164,9 @@ def kingdom_of(clade: str) -> str:
 @cache
 def shipped_model(kingdom: str) -> CutModel:
     return CutModel(kingdom, load_arrays(FILE, f"{kingdom}/"))
+
+
+@cache
+def seen_families() -> np.ndarray:
+    """Those from which the shipped model has learnt."""
+    return np.array(manifest_entry(FILE)["families"])

@@ -30,4 +30,4 @@ def find_star(letters: np.ndarray, mature: int, low: int, high: int) -> tuple[in
             diagonal, cells[c] = cells[c], max(paired, bulged)
     last = cells.argmax()
     first = cells[last] & (1 << PLACE_BITS) - 1
-    return cells[last] >> PLACE_BITS, high - last, high - first + OVERHANG
+    return cells[last] >> PLACE_BITS, int(high - last), high - first + OVERHANG

@@ -52,7 +52,9 @@ def _score(
         units = load(by_size, (lengths[site, 0], lengths[site, 1], 0))
         for step in range(WIDTH):
             one, other = item(tokens, (five + step,)), item(tokens, (three - step,))
-            units = units + (load(by_token, (0, step, one, 0)) + load(by_token, (1, step, other, 0)))
+            units = units + (
+                load(by_token, (0, step, one, 0)) + load(by_token, (1, step, other, 0))
+            )
         store(hidden, (0,), maximum(units, 0))
         total = np.float32(0)
         for unit in range(UNITS):

@@ -5,7 +5,7 @@ letter, the letter that it faces, and how the two pair. A site is seen as two *s
 one along each side of the stem, which both run from the flank towards the loop.
 """
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,7 @@ from numba import njit
 from mirscan.hairpins.embed import MARGIN
 from mirscan.hairpins.stems import Stems, main_stems, outward
 from mirscan.sequence.alphabet import LETTER_COUNT, G, N, U, encode, from_text, offsets_of
+from mirscan.sequence.genome import Genome
 from mirscan.sequence.structure import UNPAIRED, pair_table
 
 OVERHANG = 2  # of each arm's 3' end
@@ -34,8 +35,8 @@ class Sites(NamedTuple):
     start: np.ndarray
     facing: np.ndarray
 
-    def take(self, chosen: np.ndarray) -> Self:
-        return self._make(column[chosen] for column in self)
+    def take(self, chosen: np.ndarray) -> Sites:
+        return Sites(*(column[chosen] for column in self))
 
 
 class Duplexes:
@@ -142,3 +143,7 @@ def _face_stem(
         out[at] = i + j - at
     for at in range(j + 1, len(letters)):
         out[at] = i + j - at
+
+
+def duplexes_of(genome: Genome, hairpins: pa.Table) -> Duplexes:
+    return Duplexes(hairpins.append_column("extended", genome.around(hairpins, MARGIN)))

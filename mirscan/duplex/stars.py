@@ -8,8 +8,8 @@ from mirscan.arrays import first_of_each
 from mirscan.duplex.model import shipped_model
 from mirscan.duplex.sites import OVERHANG, Duplexes
 from mirscan.features.batch import Batch
-from mirscan.hairpins.embed import MARGIN
 from mirscan.folding.stems import Stems, find_stems
+from mirscan.hairpins.embed import MARGIN
 from mirscan.hairpins.stems import EVERY_STEM, main_stems
 from mirscan.sequence.alphabet import Ragged, Strings, decode, from_text, gather
 from mirscan.sequence.intervals import shared_length
@@ -30,8 +30,13 @@ def duplexes_holding(hairpins: pa.Table, matures: np.ndarray, sides: np.ndarray)
     """Of each fold's stems, the one with most of the mature on that side; or else its best."""
     brackets, offsets = from_text(hairpins["structure"])
     partners = pair_table(brackets, offsets)
-    stems, chosen = find_stems(partners, offsets, EVERY_STEM), np.array(main_stems(partners, offsets))
-    sides_of_stems = np.where(sides[stems.row], [stems.tip_end, stems.end], [stems.start, stems.tip_start])
+    stems, chosen = (
+        find_stems(partners, offsets, EVERY_STEM),
+        np.array(main_stems(partners, offsets)),
+    )
+    sides_of_stems = np.where(
+        sides[stems.row], [stems.tip_end, stems.end], [stems.start, stems.tip_start]
+    )
     shared = shared_length(sides_of_stems.T, matures[stems.row])
     best = first_of_each(stems.row, -shared)
     best = best[shared[best] > 0]
@@ -39,7 +44,9 @@ def duplexes_holding(hairpins: pa.Table, matures: np.ndarray, sides: np.ndarray)
     return Duplexes(hairpins, Stems(*chosen))
 
 
-def paired_stars(duplexes: Duplexes, matures: np.ndarray, sides: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def paired_stars(
+    duplexes: Duplexes, matures: np.ndarray, sides: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Each star, with 2-nt overhangs, and whether the mature pairs well enough to have one."""
     starts, ends = matures.T + duplexes.origins
     facing = duplexes.opposite.take([ends - 1 - OVERHANG, starts], mode="clip") - duplexes.origins

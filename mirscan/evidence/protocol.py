@@ -10,13 +10,12 @@ import numpy as np
 import pyarrow as pa
 
 from mirscan.duplex.arms import Arms, Placement
-from mirscan.hairpins.scanned import Scan
 from mirscan.sequence.genome import Genome
 from mirscan.settings import EVIDENCE, PredictSettings
 
 
 class Query(NamedTuple):
-    hairpins: pa.Table  # with `examined`; a costly source may pass over the others
+    hairpins: pa.Table  # with `status` and `examined`; a costly source may pass over the others
     arms: Arms
     clade: str
     temperature: float
@@ -28,6 +27,7 @@ class Finding(NamedTuple):
     columns: Mapping[str, Any] = frozendict()  # for the candidates' table
     support: np.ndarray | None = None  # log-odds, which add to the score
     placements: Sequence[Placement] = ()
+    confirmed: np.ndarray | bool = False  # such a locus is listed, however it ranks
 
     @classmethod
     def of(cls, table: pa.Table, placements: Sequence[Placement] = ()) -> Self:
@@ -42,9 +42,9 @@ class Source:
     def __init__(self, paths: Sequence[Path], genome: Genome) -> None:
         """Check the files here, so that a bad one stops the run before its long work."""
 
-    def proposed(self, scan: Scan) -> np.ndarray:
-        """Rows of hairpins that deserve a look, whatever their scores."""
-        return np.zeros(0, np.int64)
+    def proposed(self, genome: Genome, temperature: float, clade: str) -> pa.Table | None:
+        """Hairpins that deserve a look, whether or not they were cut, from `fold_places`."""
+        return None
 
     def excluded(self, places: pa.Table) -> np.ndarray:
         return np.zeros(len(places), bool)
@@ -69,22 +69,26 @@ class Evidence:
             }
         )
 
-    def proposed(self, scan: Scan) -> np.ndarray:
-        rows = (source.proposed(scan) for source in self.sources.values())
-        return np.unique(np.concatenate([np.zeros(0, np.int64), *rows]))
+    def proposed(self, genome: Genome, temperature: float, clade: str) -> list[pa.Table]:
+        found = (source.proposed(genome, temperature, clade) for source in self.sources.values())
+        return [hairpins for hairpins in found if hairpins]
 
     def excluded(self, places: pa.Table) -> np.ndarray:
         masks = (source.excluded(places) for source in self.sources.values())
         return np.any([np.zeros(len(places), bool), *masks], axis=0)
 
-    def assess(self, query: Query) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-        """The sources' terms of the score, and their columns. This corrects the query's arms."""
-        terms, scored, flags = {}, dict[str, Any](), dict[str, Any]()
-        for name, source in self.sources.items():
+    def assess(self, query: Query) -> Finding:
+        """What the sources say together. This corrects the query's arms."""
+        supports, scored, flags = [], dict[str, Any](), dict[str, Any]()
+        confirmed = np.zeros(len(query.hairpins), bool)
+        for source in self.sources.values():
             finding = source.assess(query)
             for placement in finding.placements:
                 query.arms.correct(placement)
             if finding.support is not None:
-                terms[name] = finding.support
-            (scored if name in terms else flags).update(finding.columns)
-        return terms, scored | flags
+                supports.append(finding.support)
+            confirmed |= finding.confirmed
+            (flags if finding.support is None else scored).update(finding.columns)
+        return Finding(
+            scored | flags, np.sum(supports, axis=0) if supports else None, (), confirmed
+        )

@@ -24,7 +24,9 @@ def places_at(genome: Genome, spans: np.ndarray, minus: np.ndarray) -> pa.Table:
     return pa.table({"chrom": chrom, "start": starts, "end": ends, "strand": strands})
 
 
-def fold_places(genome: Genome, spans: np.ndarray, minus: np.ndarray, temperature: float) -> pa.Table:
+def fold_places(
+    genome: Genome, spans: np.ndarray, minus: np.ndarray, temperature: float
+) -> pa.Table:
     """Each of the `places_at`, folded alone, with the COLUMNS of a hairpin."""
     places = places_at(genome, spans, minus)
     sequences = genome.around(places)

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from mirscan.sequence.genome import Genome
+from mirscan.sequence.intervals import is_minus, same_places
 from mirscan.settings import ScanSettings
 
 
@@ -43,3 +44,17 @@ class Scan:
     hairpins: PartedTable
     settings: ScanSettings
     region: Callable[[int], tuple[int, int]]  # of the genome's axis, that holds a part's loops
+
+    def rows_at(
+        self, spans: np.ndarray, minus: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each span's index with each hairpin at its place, on its strand if that is given."""
+        found = [np.zeros((2, 0), np.int64)]
+        for number, (first_row, part) in enumerate(
+            self.hairpins.parts(["chrom", "start", "end", "strand"])
+        ):
+            index, row = same_places(spans, self.genome.spans(part, self.region(number)))
+            same = np.True_ if minus is None else minus[index] == is_minus(part)[row]
+            found.append(np.array([index, first_row + row])[:, np.broadcast_to(same, len(row))])
+        index, row = np.hstack(found)
+        return index, row

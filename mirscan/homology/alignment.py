@@ -19,7 +19,7 @@ MOST_PLACES = 30  # of one sequence in a text; more show a repeat
 
 
 def local_matches(sequences: Ragged, text: np.ndarray, least_score: int) -> tuple[np.ndarray, ...]:
-    """Each one's sequence, whether it is on the minus strand, its span of the text and its score."""
+    """Each one's sequence, whether it is reversed, its span of the text and its score."""
     rows, count = both_strands(sequences), len(sequences.lengths)
     row, diagonal, _ = places_of(WordProposer(rows).propose(text, np.zeros(len(text), bool)))
     starts, ends = diagonal - SLACK, diagonal + rows.lengths[row] + SLACK
@@ -28,7 +28,12 @@ def local_matches(sequences: Ragged, text: np.ndarray, least_score: int) -> tupl
     found = _best_stretches(gather(rows.values, rows.offsets[row], rows.offsets[row + 1]), windows)
     good = found[:, 0] >= least_score
     row, minus = row[good], row[good] >= count
-    return np.where(minus, 2 * count - 1 - row, row), minus, (found[:, 1:] + starts[:, None])[good], found[good, 0]
+    return (
+        np.where(minus, 2 * count - 1 - row, row),
+        minus,
+        (found[:, 1:] + starts[:, None])[good],
+        found[good, 0],
+    )
 
 
 def places_of(proposals: Proposals) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from mirscan.arrays import first_of_each, with_columns
 from mirscan.duplex.stars import rough_arms
+from mirscan.hairpins.places import places_at
 from mirscan.homology.alignment import local_matches
 from mirscan.homology.hits import HITS, arm_columns, arms_of, find_hits, fold_hits
 from mirscan.homology.homology import Homology
@@ -22,7 +23,6 @@ from mirscan.sequence.alphabet import Ragged, encode, gather
 from mirscan.sequence.genome import Genome
 from mirscan.sequence.intervals import in_genome, on_strand
 from mirscan.sequence.packing import letters_of
-from mirscan.hairpins.places import places_at
 
 DIVERGED_BITS, CLEAR_ODDS, FEWEST_GENERA = 52, 1.0, 3
 LEAST_SIBLINGS = 4  # genes of its family in the genome, without which more are unlikely
@@ -43,7 +43,9 @@ class FurtherSearch:
     temperature: float
 
     @classmethod
-    def planned(cls, genome: Genome, reference: Reference, homology: Homology, temperature: float) -> Self | None:
+    def planned(
+        cls, genome: Genome, reference: Reference, homology: Homology, temperature: float
+    ) -> Self | None:
         diverged, young = _diverged(genome, reference, homology.genes), _young(reference, homology)
         if diverged is None and not len(young[1]):
             return None
@@ -58,9 +60,15 @@ class FurtherSearch:
         """HITS, of the reference's profiles."""
         found = [HITS.empty_table()]
         if self.diverged:
-            hits = find_hits(genome, region, self.diverged, np.ones(len(self.diverged), bool), self.temperature)
+            hits = find_hits(
+                genome, region, self.diverged, np.ones(len(self.diverged), bool), self.temperature
+            )
             origins = self.diverged.names.astype(np.int64)[hits["profile"].to_numpy()]
-            found.append(with_columns(hits, {"profile": origins, "support": np.full(len(hits), SECOND_HAND_SUPPORT)}))
+            found.append(
+                with_columns(
+                    hits, {"profile": origins, "support": np.full(len(hits), SECOND_HAND_SUPPORT)}
+                )
+            )
         if len(self.young_profiles):
             found.append(self._aligned(genome, region))
         return pa.concat_tables(hits.select(HITS.names).cast(HITS) for hits in found)
@@ -73,19 +81,37 @@ class FurtherSearch:
         kept = kept[(spans[kept, 0] + low >= region[0]) & (spans[kept, 0] + low < region[1])]
         profile, minus, scores = self.young_profiles[rows[kept]], minus[kept], scores[kept]
         places = places_at(genome, spans[kept] + low + [-UNALIGNED_ENDS, UNALIGNED_ENDS], minus)
-        spans, kingdom = genome.spans(places), "plant" if self.profiles.plant[self.young_profiles[0]] else "animal"
+        spans, kingdom = (
+            genome.spans(places),
+            "plant" if self.profiles.plant[self.young_profiles[0]] else "animal",
+        )
         inside = rough_arms(encode(genome.around(places)), kingdom)
         arms = np.stack([in_genome(inside[:, side], spans, minus) for side in (0, 1)], axis=1)
         # Both strands reach the limit, so the excess is kept, though small, to choose between them.
-        bits = (BITS_PER_POINT * scores / 2).clip(max=MOST_ARM_BITS) + 3 * np.log2(scores / LEAST_SCORE)
+        bits = (BITS_PER_POINT * scores / 2).clip(max=MOST_ARM_BITS) + 3 * np.log2(
+            scores / LEAST_SCORE
+        )
         columns = {"profile": profile, "minus": minus, "low": spans[:, 0], "high": spans[:, 1]}
-        columns |= {"placed": np.zeros(len(bits), bool), "support": np.zeros(len(bits)), "bits_5p": bits, "bits_3p": bits}
-        hits = fold_hits(genome, pa.table(columns | arm_columns(arms)), self.profiles, self.temperature)
-        return hits.filter((hits["paired"].to_numpy() >= LEAST_PAIRED) & (hits["cut_site"].to_numpy() >= LEAST_CUT_SITE))
+        columns |= {
+            "placed": np.zeros(len(bits), bool),
+            "support": np.zeros(len(bits)),
+            "bits_5p": bits,
+            "bits_3p": bits,
+        }
+        hits = fold_hits(
+            genome, pa.table(columns | arm_columns(arms)), self.profiles, self.temperature
+        )
+        return hits.filter(
+            (hits["paired"].to_numpy() >= LEAST_PAIRED)
+            & (hits["cut_site"].to_numpy() >= LEAST_CUT_SITE)
+        )
 
 
 def _diverged(genome: Genome, reference: Reference, genes: pa.Table) -> Profiles | None:
-    profile, family = genes["profile"].to_numpy(), np.unique(genes["family"], return_inverse=True)[1]
+    profile, family = (
+        genes["profile"].to_numpy(),
+        np.unique(genes["family"], return_inverse=True)[1],
+    )
     genes = genes.filter(
         (genes["bits"].to_numpy() < DIVERGED_BITS)
         & (genes["odds"].to_numpy() >= CLEAR_ODDS)
@@ -97,17 +123,29 @@ def _diverged(genome: Genome, reference: Reference, genes: pa.Table) -> Profiles
         return None
     arms, places, minus = arms_of(genes), genome.spans(genes), genes["minus"].to_numpy()
     spans = np.stack([on_strand(arms[:, side], places, minus) for side in (0, 1)], axis=1)
-    profiles, profile, nobody = reference.profiles, genes["profile"].to_numpy(), np.full(len(genes), "")
+    profiles, profile, nobody = (
+        reference.profiles,
+        genes["profile"].to_numpy(),
+        np.full(len(genes), ""),
+    )
     labels = profile.astype(str), profiles.families[profile], nobody, nobody, nobody
     traits = profiles.plant[profile], spans, genes["placed"].to_numpy(), profiles.guides[profile]
-    return build_profiles(Members(encode(genes["sequence"]), *labels, *traits, np.ones(len(genes))))[0]
+    return build_profiles(
+        Members(encode(genes["sequence"]), *labels, *traits, np.ones(len(genes)))
+    )[0]
 
 
 def _young(reference: Reference, homology: Homology) -> tuple[Ragged, np.ndarray]:
     """The close relatives' precursors of young families, and their profiles."""
     if not (positives := reference.positives):
         return encode([]), np.zeros(0, np.int64)
-    wanted = (homology.kinship >= CLOSE_KIN) & ~reference.ancient & (reference.profiles.plant == (homology.clade == "plant"))
+    wanted = (
+        (homology.kinship >= CLOSE_KIN)
+        & ~reference.ancient
+        & (reference.profiles.plant == (homology.clade == "plant"))
+    )
     values, offsets = positives.members.codes
-    rows = np.flatnonzero(wanted[positives.profile] & (np.diff(offsets) <= LONGEST_PRECURSOR))[:MOST_PRECURSORS]
+    rows = np.flatnonzero(wanted[positives.profile] & (np.diff(offsets) <= LONGEST_PRECURSOR))[
+        :MOST_PRECURSORS
+    ]
     return gather(values, offsets[rows], offsets[rows + 1]), positives.profile[rows]

@@ -29,7 +29,9 @@ ARM_COLUMNS = ("start_5p", "end_5p", "start_3p", "end_3p")
 # Positions are on the genome's axis.
 HITS = pa.schema(
     [
-        *((name, pa.int64()) for name in ("profile", *ARM_COLUMNS, "low", "high")),  # the gene's ends
+        *(
+            (name, pa.int64()) for name in ("profile", *ARM_COLUMNS, "low", "high")
+        ),  # the gene's ends
         ("minus", pa.bool_()),
         ("placed", pa.bool_()),  # whether the arms are more than a rough guess
         *((name, pa.float32()) for name in ("bits_5p", "bits_3p", "support", "cut_site")),
@@ -41,10 +43,17 @@ HITS = pa.schema(
 
 
 def find_hits(
-    genome: Genome, region: tuple[int, int], profiles: Profiles, wide: np.ndarray, temperature: float
+    genome: Genome,
+    region: tuple[int, int],
+    profiles: Profiles,
+    wide: np.ndarray,
+    temperature: float,
 ) -> pa.Table:
     """HITS whose arms start in the region."""
-    matcher, family = ProfileMatcher(profiles, wide), np.unique(profiles.families, return_inverse=True)[1]
+    matcher, family = (
+        ProfileMatcher(profiles, wide),
+        np.unique(profiles.families, return_inverse=True)[1],
+    )
     found = []
     for start in range(region[0], min(region[1], genome.size), PIECE):
         for minus in (False, True):
@@ -58,7 +67,9 @@ def fold_hits(genome: Genome, hits: pa.Table, profiles: Profiles, temperature: f
     """Animals' first, with the cut site's score, and with a star that pairs where none matches."""
     plant = profiles.plant[hits["profile"].to_numpy()]
     kingdoms = (("animal", ~plant), ("plant", plant))
-    return pa.concat_tables(_folded(genome, hits.filter(of), profiles, name, temperature) for name, of in kingdoms)
+    return pa.concat_tables(
+        _folded(genome, hits.filter(of), profiles, name, temperature) for name, of in kingdoms
+    )
 
 
 def arms_of(table: pa.Table) -> np.ndarray:
@@ -91,7 +102,11 @@ def guide_sides(hits: pa.Table, profiles: Profiles) -> np.ndarray:
 
 
 def _search(
-    genome: Genome, region: tuple[int, int], minus: bool, matcher: ProfileMatcher, profiles: Profiles
+    genome: Genome,
+    region: tuple[int, int],
+    minus: bool,
+    matcher: ProfileMatcher,
+    profiles: Profiles,
 ) -> pa.Table:
     low, high = region[0] - OVERLAP, region[1] + OVERLAP
     letters = letters_of(genome.packed(low, high))
@@ -104,7 +119,10 @@ def _search(
     kept &= ends <= np.minimum(genome.bounds[record, 1], starts + LONGEST_FOLDED)
     columns = {"profile": hits.profile, "minus": np.full(len(arms), minus)}
     # A gene runs from arm to arm, or as far as its relatives do if their arms are only guessed.
-    tails = profiles.tails[hits.profile][:, :: -1 if minus else 1] * ~profiles.placed[hits.profile, None]
+    tails = (
+        profiles.tails[hits.profile][:, :: -1 if minus else 1]
+        * ~profiles.placed[hits.profile, None]
+    )
     columns |= {"low": starts - tails[:, 0], "high": ends + tails[:, 1]}
     columns |= {"placed": profiles.placed[hits.profile], "support": profiles.support[hits.profile]}
     columns |= {"bits_5p": hits.bits[:, 0], "bits_3p": hits.bits[:, 1]}
@@ -123,13 +141,18 @@ def _best_at_each_place(hits: pa.Table, profiles: Profiles, family: np.ndarray) 
     return hits.take(best[place_in_group(place[best], -votes[best]) < FAMILIES_AT_A_PLACE])
 
 
-def _folded(genome: Genome, hits: pa.Table, profiles: Profiles, kingdom: str, temperature: float) -> pa.Table:
+def _folded(
+    genome: Genome, hits: pa.Table, profiles: Profiles, kingdom: str, temperature: float
+) -> pa.Table:
     arms, minus, rows = arms_of(hits), hits["minus"].to_numpy(), np.arange(len(hits))
     windows = extent(arms) + np.array([-LOWER_STEM, LOWER_STEM])
     if "precursor" in hits.column_names:
         windows = extent(np.stack([windows, np.column_stack([hits["low"], hits["high"]])], axis=1))
     hairpins = fold_places(genome, windows, minus, temperature)
-    hairpins, places = hairpins.append_column("extended", genome.around(hairpins, MARGIN)), genome.spans(hairpins)
+    hairpins, places = (
+        hairpins.append_column("extended", genome.around(hairpins, MARGIN)),
+        genome.spans(hairpins),
+    )
     inside = np.stack([on_strand(arms[:, side], places, minus) for side in (0, 1)], axis=1)
 
     guide = guide_sides(hits, profiles)
@@ -148,12 +171,16 @@ def _folded(genome: Genome, hits: pa.Table, profiles: Profiles, kingdom: str, te
         "copies": copies,
         "masked": masked,
     }
-    return with_columns(hits, columns | arm_columns(arms.clip(places[:, :1, None], places[:, 1:, None])))
+    return with_columns(
+        hits, columns | arm_columns(arms.clip(places[:, :1, None], places[:, 1:, None]))
+    )
 
 
 def _site_scores(duplexes: Duplexes, starts: np.ndarray, kingdom: str) -> np.ndarray:
     model, rows = shipped_model(kingdom), np.arange(len(starts))
-    sites = duplexes.sites_at(rows.repeat(len(SITE_SHIFTS)), (starts[:, None] + SITE_SHIFTS).ravel())
+    sites = duplexes.sites_at(
+        rows.repeat(len(SITE_SHIFTS)), (starts[:, None] + SITE_SHIFTS).ravel()
+    )
     screened = model.screen.scores(duplexes, sites).reshape(-1, len(SITE_SHIFTS))
     scores, best = screened.max(axis=1), rows * len(SITE_SHIFTS) + screened.argmax(axis=1)
     closer = scores >= SCREENED_SITE

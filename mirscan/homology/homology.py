@@ -57,23 +57,31 @@ class Homology:
         return replace(self, genes=self.genes.filter(genes), withheld=~positives, **narrowed)
 
 
-def find_homology(genome: Genome, reference: Reference, search: Search, taxa: Taxa, temperature: float) -> Homology:
+def find_homology(
+    genome: Genome, reference: Reference, search: Search, taxa: Taxa, temperature: float
+) -> Homology:
     profiles, (hits, matches) = reference.profiles, search
     odds = verdict.log_odds(hits, reference)
     repeat = verdict.transposon_copies(hits, odds, reference)
     clear = (odds >= CLEAR_ODDS) & ~repeat
-    clear = one_for_each_place(homologs(hits.filter(clear), odds[clear], profiles), profiles)["profile"].to_numpy()
+    clear = one_for_each_place(homologs(hits.filter(clear), odds[clear], profiles), profiles)[
+        "profile"
+    ].to_numpy()
 
     own_species = _own_species(reference, matches, taxa)
     clade = taxa.clade or _clade(genome, reference, matches, own_species, clear)
     of_kingdom = profiles.plant == (clade == "plant") if clade else np.ones(len(profiles), bool)
     lineage = _lineage(reference, own_species, clade, clear[of_kingdom[clear]])
-    foreign = {family: is_foreign(genera, lineage) for family, genera in reference.genera_of_family.items()}
+    foreign = {
+        family: is_foreign(genera, lineage) for family, genera in reference.genera_of_family.items()
+    }
     plausible = of_kingdom & ~np.array([foreign[family] for family in profiles.families.tolist()])
 
     profile = hits["profile"].to_numpy()
     # Where the genome's own genes are given, what is left of its relatives' is mostly decayed.
-    kinship = verdict.kinship(hits.filter(~repeat), profiles, reference.breadth) * (own_species is None)
+    kinship = verdict.kinship(hits.filter(~repeat), profiles, reference.breadth) * (
+        own_species is None
+    )
     odds = verdict.log_odds(hits, reference, kinship)
     odds -= verdict.FOREIGN_FAMILY * ~(plausible | (kinship == 1))[profile]
     accepted = (odds >= 0) & of_kingdom[profile] & ~repeat
@@ -81,22 +89,51 @@ def find_homology(genome: Genome, reference: Reference, search: Search, taxa: Ta
     found, relevant = [verdict.without_surplus(found, reference, kinship)], np.zeros(0, bool)
     if positives := reference.positives:
         is_own = positives.members.species == own_species
-        relevant = is_own | bool(taxa.species) | of_clade(positives.clades, positives.members.species, clade or "")
+        relevant = (
+            is_own
+            | bool(taxa.species)
+            | of_clade(positives.clades, positives.members.species, clade or "")
+        )
         own_matches = matches.filter(is_own[matches["precursor"].to_numpy()])
         found.append(known_genes(genome, reference, positives, own_matches, temperature))
-    genes = describe_genes(genome, reference, one_for_each_place(pa.concat_tables(found), profiles), matches, temperature)
+    genes = describe_genes(
+        genome,
+        reference,
+        one_for_each_place(pa.concat_tables(found), profiles),
+        matches,
+        temperature,
+    )
     repeats = extent(arms_of(hits.filter(repeat & verdict.is_copy(hits))))
-    return Homology(clade, own_species, lineage, genes, repeats, matches, plausible, kinship, relevant, np.zeros_like(relevant))
+    return Homology(
+        clade,
+        own_species,
+        lineage,
+        genes,
+        repeats,
+        matches,
+        plausible,
+        kinship,
+        relevant,
+        np.zeros_like(relevant),
+    )
 
 
 def _own_species(reference: Reference, matches: pa.Table, taxa: Taxa) -> str | None:
     if taxa.own_species == NO_SPECIES or not (positives := reference.positives):
         return None
-    return taxa.own_species or find_own_species(positives.members, reference.breadth[positives.profile], matches)
+    return taxa.own_species or find_own_species(
+        positives.members, reference.breadth[positives.profile], matches
+    )
 
 
-def _clade(genome: Genome, reference: Reference, matches: pa.Table, own_species: str | None, clear: np.ndarray) -> str | None:
-    """By the genome's own entries, or else its conserved genes, its other matches or its letters."""
+def _clade(
+    genome: Genome,
+    reference: Reference,
+    matches: pa.Table,
+    own_species: str | None,
+    clear: np.ndarray,
+) -> str | None:
+    """By the genome's own entries, or else its conserved genes, other matches or letters."""
     profiles, positives = reference.profiles, reference.positives
     conserved = clear[reference.breadth[clear] > 1]
     votes = [(profiles.families[conserved], profiles.plant[conserved], 1)]
@@ -111,7 +148,9 @@ def _clade(genome: Genome, reference: Reference, matches: pa.Table, own_species:
     return kingdom or ("animal" if not profiles.plant.all() and is_vertebrate(genome) else None)
 
 
-def _lineage(reference: Reference, own_species: str | None, clade: str | None, clear: np.ndarray) -> Lineage:
+def _lineage(
+    reference: Reference, own_species: str | None, clade: str | None, clear: np.ndarray
+) -> Lineage:
     """The shipped families tell it, since they are curated and miRBase's are uneven."""
     if clade not in KINGDOMS:
         return ()

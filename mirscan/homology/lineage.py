@@ -24,7 +24,7 @@ def find_lineage(found: Collection[str], holders: Holders) -> Lineage:
     """That of the clade whose families, and its ancestors', explain most of those found."""
     origins = {family: common_lineage(genera) for family, genera in holders.items()}
     arisen, present = Counter(origins.values()), Counter(origins[f] for f in found if f in origins)
-    least, explained = 1 if len(found) < MANY_FAMILIES else 2, {(): 0}
+    least, explained = 1 if len(found) < MANY_FAMILIES else 2, dict[Lineage, int]({(): 0})
     for clade, count in present.items():
         older = [clade[:depth] for depth in range(1, len(clade))]
         inherited, possible = (sum(counts[each] for each in older) for counts in (present, arisen))
@@ -48,7 +48,9 @@ def expected_families(lineage: Lineage, holders: Holders) -> dict[str, int]:
     return {
         family: count
         for family, count in counts.items()
-        if lineage and 2 * count >= len(kin) > 0 and descends(lineage, common_lineage(holders[family]))
+        if lineage
+        and 2 * count >= len(kin) > 0
+        and descends(lineage, common_lineage(holders[family]))
     }
 
 
@@ -56,7 +58,9 @@ def nearest_species(profiles: Profiles, matched: np.ndarray, lineage: Lineage) -
     """The genus by code of the clade's species that hold most of the `matched` profiles."""
     kin = _nearest(set(profiles.holder_genera.tolist()), lineage) or set(profiles.holder_genera)
     held = np.isin(profiles.holder_profiles, matched) & np.isin(profiles.holder_genera, list(kin))
-    named = zip(profiles.holder_species[held].tolist(), profiles.holder_genera[held].tolist(), strict=True)
+    named = zip(
+        profiles.holder_species[held].tolist(), profiles.holder_genera[held].tolist(), strict=True
+    )
     counts = Counter(sorted(pair for pair in named if pair[0]))
     return dict(pair for pair, _ in counts.most_common(NEAREST_SPECIES))
 

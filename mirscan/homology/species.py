@@ -31,7 +31,12 @@ def find_own_species(members: Members, breadth: np.ndarray, matches: pa.Table) -
     telling &= np.bincount(precursors, minlength=len(breadth)) <= MOST_PLACES
     perfect, exact, matched, offered = (
         _families_by_species(members, chosen)
-        for chosen in (identity == 1, identity >= EXACT, telling | (identity >= EXACT), identity >= 0)
+        for chosen in (
+            identity == 1,
+            identity >= EXACT,
+            telling | (identity >= EXACT),
+            identity >= 0,
+        )
     )
     convincing = [
         code
@@ -41,7 +46,11 @@ def find_own_species(members: Members, breadth: np.ndarray, matches: pa.Table) -
         and count >= SHARE_OF_MOST * max(exact.values())
     ]
     # Between sister species, the better-studied one has more exact matches but a lower share.
-    return max(convincing, key=lambda code: (perfect[code] / (matched[code] + 2), offered[code]), default=None)
+    return max(
+        convincing,
+        key=lambda code: (perfect[code] / (matched[code] + 2), offered[code]),
+        default=None,
+    )
 
 
 def _families_by_species(members: Members, chosen: np.ndarray) -> Counter[str]:
@@ -61,6 +70,11 @@ def is_vertebrate(genome: Genome) -> bool:
     """By its lack of CpGs, which serves where a piece of a genome has no conserved gene."""
     starts = np.unique(np.linspace(0, genome.size, SAMPLES, endpoint=False) // SAMPLE).astype(int)
     letters = np.concatenate([letters_of(genome.packed(at, at + SAMPLE)) for at in starts * SAMPLE])
-    counts, pairs = np.bincount(letters, minlength=G + 1), np.sum((letters[:-1] == C) & (letters[1:] == G))
+    counts, pairs = (
+        np.bincount(letters, minlength=G + 1),
+        np.sum((letters[:-1] == C) & (letters[1:] == G)),
+    )
     bases = len(letters) - counts[N]
-    return bool(bases >= LEAST_SAMPLED and pairs * bases < MOST_VERTEBRATE_CPG * counts[C] * counts[G])
+    return bool(
+        bases >= LEAST_SAMPLED and pairs * bases < MOST_VERTEBRATE_CPG * counts[C] * counts[G]
+    )

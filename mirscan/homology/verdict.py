@@ -66,12 +66,14 @@ def kinship(hits: pa.Table, profiles: Profiles, breadth: np.ndarray) -> np.ndarr
     )
     enough = np.bincount(holder, found & (breadth[profile] == 1)) >= FEWEST_COPIES
     kinships = np.zeros(len(profiles))
-    np.maximum.at(kinships, profiles.holder_profiles, (enough * ratio(young, old) / FULL_KINSHIP)[species])
+    np.maximum.at(
+        kinships, profiles.holder_profiles, (enough * ratio(young, old) / FULL_KINSHIP)[species]
+    )
     return kinships.clip(max=1)
 
 
 def transposon_copies(hits: pa.Table, odds: np.ndarray, reference: Reference) -> np.ndarray:
-    """Which hits are copies of a repeat. Genes do arise from those, so a few close ones are spared."""
+    """Which hits are copies of a repeat. Genes arise from those, so a few close ones stay."""
     profiles, profile, bits = reference.profiles, hits["profile"].to_numpy(), total_bits(hits)
     copies, masked = hits["copies"].to_numpy(), hits["masked"].to_numpy()
     family = np.unique(profiles.families, return_inverse=True)[1][profile]
@@ -81,13 +83,20 @@ def transposon_copies(hits: pa.Table, odds: np.ndarray, reference: Reference) ->
     leader = leaders(spans + apart, -odds)
     counted = (leader == np.arange(len(hits))) & is_copy(hits)
 
-    def by_family(chosen: np.ndarray) -> np.ndarray:
+    def by_family(chosen: np.ndarray | np.bool_) -> np.ndarray:
         return np.bincount(family, counted & chosen)[family]
 
-    places, telltale = by_family(np.True_), (odds < 0) | (copies >= TYPICAL_COPIES) | (masked >= REPEAT_MASKED)
+    places, telltale = (
+        by_family(np.True_),
+        (odds < 0) | (copies >= TYPICAL_COPIES) | (masked >= REPEAT_MASKED),
+    )
     is_transposon = (places >= FEWEST_COPIES) & (2 * by_family(telltale) >= places)
     near_exact = (bits >= NEAR_EXACT_BITS) & (odds >= 0)
-    spared = near_exact & (by_family(near_exact) <= MOST_GENES_FROM_A_TRANSPOSON) & reference.curated[profile]
+    spared = (
+        near_exact
+        & (by_family(near_exact) <= MOST_GENES_FROM_A_TRANSPOSON)
+        & reference.curated[profile]
+    )
     is_repeat = (is_transposon | (masked >= REPEAT_MASKED)) & ~spared | (copies >= REPEAT_COPIES)
     return is_repeat & ~reference.ancient[profile]
 

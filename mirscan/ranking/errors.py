@@ -18,6 +18,11 @@ class ErrorRates:
     cutoff: float  # where the default list ends
     note: str  # a sentence on what the recall rests on
 
+    @property
+    def floor(self) -> float:
+        """The lowest score at which both rates are known."""
+        return float(self.false[-1])
+
     def recall(self, scores: np.ndarray) -> np.ndarray:
         """The share of real genes that score at least so high."""
         return (self._reaching(scores) / len(self.genes)).round(3)
@@ -43,6 +48,8 @@ class ErrorRates:
     def _intervals(self) -> np.ndarray:
         member = np.unique(self.families, return_inverse=True)[1][np.argsort(-self.genes)]
         count = member.max() + 1
-        draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)[:, member]
+        draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)[
+            :, member
+        ]
         shares = np.pad(draws.cumsum(axis=1), ((0, 0), (1, 0))) / draws.sum(axis=1, keepdims=True)
         return np.quantile(shares, [0.05, 0.95], axis=0).round(3)

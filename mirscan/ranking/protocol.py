@@ -18,6 +18,7 @@ from mirscan.settings import METHODS, PredictSettings
 
 # Given a part's hairpins, its region, and that part of each table that it builds on.
 type PartStep = Callable[..., pa.Table]
+type Exclusion = Callable[[pa.Table], np.ndarray]  # which places the user wants left out
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Ranking:
     """Every hairpin's score, by row. A ranker returns one of the two kinds below."""
 
     scores: np.ndarray
+    negative_rows: np.ndarray  # known to be no precursors
 
 
 @dataclass(frozen=True)
@@ -64,12 +66,13 @@ class Ranker:
     scan: Scan
     resources: Resources
     settings: PredictSettings
+    excluded: Exclusion
     fewest_hairpins = 1  # with fewer, there is nothing to fit
 
     def rank(self, reference: Reference, homology: Homology, negative_rows: np.ndarray) -> Ranking:
         """`negative_rows` are the hairpins that are known to be no precursors."""
         if len(self.scan.hairpins) < self.fewest_hairpins:
-            return Ranking(np.zeros(len(self.scan.hairpins), np.float32))
+            return Ranking(np.zeros(len(self.scan.hairpins), np.float32), negative_rows)
         return self.fit_and_score(reference, homology, negative_rows)
 
     def fit_and_score(
@@ -78,8 +81,10 @@ class Ranker:
         raise NotImplementedError
 
 
-def load_ranker(scan: Scan, resources: Resources, settings: PredictSettings) -> Ranker:
-    return resolve_name(METHODS[settings.method])(scan, resources, settings)
+def load_ranker(
+    scan: Scan, resources: Resources, settings: PredictSettings, excluded: Exclusion
+) -> Ranker:
+    return resolve_name(METHODS[settings.method])(scan, resources, settings, excluded)
 
 
 def rows_of(labels: pa.Table) -> np.ndarray:

@@ -4,7 +4,7 @@ An arm's *bits* are the log2 ratio of its chance as a diverged member of the pro
 in a genome.
 """
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -16,7 +16,9 @@ from mirscan.sequence.alphabet import Ragged
 from mirscan.sequence.words import NO_WORD, count_mismatches, index_words, words_of
 
 # How often each base differs from the nearest profile's. Animals keep the seed, and bases 13 to 16.
-ANIMAL_GUIDE = np.r_[0.1, [0.01] * 7, 0.15, 0.18, 0.15, 0.12, [0.08] * 4, 0.12, 0.12, 0.15, 0.15, 0.2]
+ANIMAL_GUIDE = np.r_[
+    0.1, [0.01] * 7, 0.15, 0.18, 0.15, 0.12, [0.08] * 4, 0.12, 0.12, 0.15, 0.15, 0.2
+]
 PLANT_GUIDE = np.r_[0.12, [0.05] * 17, 0.08, 0.12, 0.15]
 STAR, UNPLACED = 0.2, 0.12
 SUBSTITUTIONS = np.array([[0, 1, 2, 1], [1, 0, 1, 2], [2, 1, 0, 1], [1, 2, 1, 0]]) / 4
@@ -44,8 +46,8 @@ class Hits(NamedTuple):
     starts: np.ndarray  # by side
     bits: np.ndarray  # by side
 
-    def take(self, chosen: np.ndarray) -> Self:
-        return self._make(column[chosen] for column in self)
+    def take(self, chosen: np.ndarray) -> Hits:
+        return Hits(*(column[chosen] for column in self))
 
 
 class _Index(NamedTuple):
@@ -74,7 +76,9 @@ class ProfileMatcher:
         slack = np.array(SLACK)[profiles.plant * 1]
         least_bits = np.where(wide, WIDE_FAMILY_BITS, NARROW_FAMILY_BITS)
         chances = _log_chances(profiles, can_lead)
-        self._model = _Model(chances, profiles.consensus, profiles.distances, slack, least_bits, can_lead)
+        self._model = _Model(
+            chances, profiles.consensus, profiles.distances, slack, least_bits, can_lead
+        )
         lenient = can_lead & (wide & profiles.placed & ~profiles.plant)[:, None]
         self._index = _index(profiles.consensus.ravel(), lenient.ravel())
 
@@ -90,7 +94,9 @@ class ProfileMatcher:
 
 def _log_chances(profiles: Profiles, can_lead: np.ndarray) -> np.ndarray:
     guide = np.where(profiles.plant[:, None, None], PLANT_GUIDE, ANIMAL_GUIDE)
-    rates = np.where(profiles.placed[:, None, None], np.where(can_lead[..., None], guide, STAR), UNPLACED)
+    rates = np.where(
+        profiles.placed[:, None, None], np.where(can_lead[..., None], guide, STAR), UNPLACED
+    )
     rates, own = rates[..., None].astype(np.float32), profiles.frequencies / np.float32(FULL)
     changed = (own.reshape(-1, 4) @ SUBSTITUTIONS.astype(np.float32)).reshape(own.shape)
     return np.log2(own + rates * (changed - own))
@@ -102,7 +108,9 @@ def _index(words: np.ndarray, lenient: np.ndarray) -> _Index:
         lists = index_words(words >> 2 * (LENGTH - first - length) & 4**length - 1, 8)
         sizes.append(np.diff(lists.starts))
         arms.append(lists.places)
-        allowed.append(np.where(lenient[lists.places] & (number == 0), WIDE_GUIDE_MISMATCHES, MISMATCHES))
+        allowed.append(
+            np.where(lenient[lists.places] & (number == 0), WIDE_GUIDE_MISMATCHES, MISMATCHES)
+        )
     bounds, listed = np.cumsum(np.concatenate(sizes), dtype=np.uint32), np.concatenate(arms)
     return _Index(bounds, listed, words[listed], np.concatenate(allowed).astype(np.int8))
 
@@ -116,19 +124,27 @@ def _find_anchors(words: np.ndarray, index: _Index) -> list[tuple[int, int]]:
         first, length = KEYS[number]
         lists, at = bounds[number * 4**8 :], 0
         while at < len(words):
-            at, count = _list_pairs(words, at, 2 * (LENGTH - first - length), 4**length - 1, lists, places, entries)
+            at, count = _list_pairs(
+                words, at, 2 * (LENGTH - first - length), 4**length - 1, lists, places, entries
+            )
             for pair in range(count):
                 word, entry = words[places[pair]], entries[pair]
                 is_alike = count_mismatches(word, known[entry]) <= allowed[entry]
                 if is_alike and not _has_earlier_key(word ^ known[entry], number):
-                    found.append((np.int64(places[pair]), np.int64(arms[entry])))
+                    found.append((int(places[pair]), int(arms[entry])))
     return found
 
 
 @njit(cache=True, inline="always")
 def _list_pairs(
-    words: np.ndarray, at: int, shift: int, mask: int, lists: np.ndarray, places: np.ndarray, entries: np.ndarray
-) -> tuple[int, int]:
+    words: np.ndarray,
+    at: int,
+    shift: int,
+    mask: int,
+    lists: np.ndarray,
+    places: np.ndarray,
+    entries: np.ndarray,
+) -> tuple[int, np.int64]:
     """A batch of positions, each with an entry that has its key. Returns the next, and the count.
 
     Writing a whole bundle, whatever the list's length, leaves the CPU no branch to guess.
@@ -160,7 +176,9 @@ def _has_earlier_key(difference: int, number: int) -> bool:
 
 
 @njit(cache=True)
-def _complete(letters: np.ndarray, words: np.ndarray, anchors: np.ndarray, model: _Model) -> np.ndarray:
+def _complete(
+    letters: np.ndarray, words: np.ndarray, anchors: np.ndarray, model: _Model
+) -> np.ndarray:
     """Profile, both starts and both bits of the anchors that have a partner."""
     hits, count = np.empty((len(anchors), 5)), 0
     last_at, surprise = -1, 0.0
@@ -180,7 +198,13 @@ def _complete(letters: np.ndarray, words: np.ndarray, anchors: np.ndarray, model
 
 @njit(cache=True, inline="always")
 def _other_arm(
-    letters: np.ndarray, words: np.ndarray, at: int, bits: float, profile: int, side: int, model: _Model
+    letters: np.ndarray,
+    words: np.ndarray,
+    at: int,
+    bits: float,
+    profile: int,
+    side: int,
+    model: _Model,
 ) -> tuple[int, float]:
     """Its start, or -1, and its bits."""
     (least, most), slack = model.distances[profile], model.slack[profile]
@@ -190,14 +214,21 @@ def _other_arm(
     if bits + other_bits >= NEAR_EXACT_BITS:
         return other, other_bits
     alone = model.can_lead[profile, side] and bits >= model.least_bits[profile]
-    if not (alone or (other_bits >= LEAST_OTHER_BITS and bits + other_bits >= model.least_bits[profile])):
+    if not (
+        alone or (other_bits >= LEAST_OTHER_BITS and bits + other_bits >= model.least_bits[profile])
+    ):
         return -1, 0.0
     if other_bits >= LEAST_OTHER_BITS:
         low, high = max(low, other - STAR_SHIFT), min(high, other + STAR_SHIFT)
     pairing, star, _ = find_star(letters, at, low, high + LENGTH)
     if other_bits < LEAST_OTHER_BITS:
-        other, other_bits = star, _best_match(words, star - 2, star + 2, at, profile, 1 - side, model)[1]
-    promising = pairing >= LEAST_PAIRING and bits + max(0, other_bits) + pairing / 2 >= LEAST_PROMISE
+        other, other_bits = (
+            star,
+            _best_match(words, star - 2, star + 2, at, profile, 1 - side, model)[1],
+        )
+    promising = (
+        pairing >= LEAST_PAIRING and bits + max(0, other_bits) + pairing / 2 >= LEAST_PROMISE
+    )
     return other if promising else -1, other_bits
 
 
@@ -209,7 +240,10 @@ def _best_match(
     (least, most), best, best_cost = model.distances[profile], -1, np.inf
     for at in range(max(0, low), min(high + 1, len(words))):
         beyond = max(0, least - abs(at - anchor), abs(at - anchor) - most)
-        cost = 4 * count_mismatches(words[at], model.consensus[profile, side]) + BITS_PER_BASE_OF_SLACK * beyond
+        cost = (
+            4 * count_mismatches(words[at], model.consensus[profile, side])
+            + BITS_PER_BASE_OF_SLACK * beyond
+        )
         if cost < best_cost and words[at] != NO_WORD:
             best, best_cost = at, cost
     if best < 0:
@@ -238,7 +272,9 @@ def surprisal(word: int) -> float:
         base = word >> 2 * (LENGTH - 1 - place) & 3
         followed = counts[4, previous] - (place > 0)
         biased *= (counts[4, base] + BIASED_PRIOR) / (place + 4 * BIASED_PRIOR)
-        repetitive *= (counts[previous, base] + REPETITIVE_PRIOR) / (followed + 4 * REPETITIVE_PRIOR)
+        repetitive *= (counts[previous, base] + REPETITIVE_PRIOR) / (
+            followed + 4 * REPETITIVE_PRIOR
+        )
         counts[4, base] += 1
         counts[previous, base] += place > 0
         previous = base

@@ -8,13 +8,7 @@ from numba import njit
 from mirscan.reference.families import number_labels
 from mirscan.reference.names import describe_names
 from mirscan.sequence.alphabet import Ragged, encode
-from mirscan.sequence.words import (
-    NO_WORD,
-    WordIndex,
-    count_mismatches,
-    index_words,
-    words_of,
-)
+from mirscan.sequence.words import NO_WORD, WordIndex, count_mismatches, index_words, words_of
 
 LENGTH = 21  # bases of a mature sequence that are compared
 KEY = 7  # the length of the seed, bases 2 to 8
@@ -88,7 +82,7 @@ def _locate(
     matures: Ragged,
     index: WordIndex,
     mature_species: np.ndarray,
-) -> list[tuple[int, int, int]]:
+) -> list[tuple[int, np.int64, int]]:
     """Species 0 is unnamed."""
     found = []
     for row in range(len(species)):

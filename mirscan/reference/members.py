@@ -13,15 +13,19 @@ import pyarrow.compute as pc
 from numba import njit
 
 from mirscan.arrays import blocks, first_of_each, ratio
-from mirscan.duplex.model import shipped_model
 from mirscan.duplex.pairing import find_star
-from mirscan.duplex.sites import OVERHANG, Duplexes
-from mirscan.duplex.stars import LONGEST_FOLDED, duplexes_holding, fold_bare, paired_stars, rough_arms
+from mirscan.duplex.stars import (
+    LONGEST_FOLDED,
+    duplexes_holding,
+    fold_bare,
+    paired_stars,
+    rough_arms,
+)
 from mirscan.reference.known import Known
 from mirscan.reference.matching import SUPPORT_BITS, ProfileMatcher
 from mirscan.reference.matures import LENGTH, locate_matures
 from mirscan.reference.profiles import Members, Profiles
-from mirscan.sequence.alphabet import Ragged, decode, encode, gather
+from mirscan.sequence.alphabet import Ragged, encode
 from mirscan.sequence.intervals import shared_length, spans_of
 
 LONGEST_ANIMAL_MEDIAN = 120  # tells the kingdom of precursors whose names do not
@@ -44,7 +48,9 @@ class Relatives(NamedTuple):
     genera: Mapping[str, str] = frozendict()
 
 
-def describe_members(known: Known, matures: pa.Table | None, relatives: Relatives, predict: bool = True) -> tuple[Members, np.ndarray]:
+def describe_members(
+    known: Known, matures: pa.Table | None, relatives: Relatives, predict: bool = True
+) -> tuple[Members, np.ndarray]:
     """The members, and which of each one's arms are given matures."""
     own_families, clades = known.column("family"), known.column("clade")
     families = _one_name_each(known, relatives.synonyms)
@@ -54,25 +60,45 @@ def describe_members(known: Known, matures: pa.Table | None, relatives: Relative
     spans, given, told, by_number = _given_arms(known, matures, plant)
     placed, guides = given.any(axis=1), told.copy()
     if relatives.profiles and relatives.matcher:
-        rows, found, profile, _ = like_shipped(known, families, plant, relatives.profiles, relatives.matcher)
+        rows, found, profile, _ = like_shipped(
+            known, families, plant, relatives.profiles, relatives.matcher
+        )
         spans[rows[~placed[rows]]] = found[~placed[rows]]
         placed[rows] = True
-        guides[rows] = np.where(told[rows] == 0, np.sign(relatives.profiles.guides[profile]), told[rows])
+        guides[rows] = np.where(
+            told[rows] == 0, np.sign(relatives.profiles.guides[profile]), told[rows]
+        )
     guides = _by_family(np.where(guides == 0, by_number, guides), families) * placed
     for kingdom, chosen in (("animal", ~plant), ("plant", plant)):
         rows = np.flatnonzero(chosen & ~placed & predict)
         for block in blocks(len(rows)):
-            spans[rows[block]] = rough_arms(encode(known.table["sequence"].take(rows[block])), kingdom)
+            spans[rows[block]] = rough_arms(
+                encode(known.table["sequence"].take(rows[block])), kingdom
+            )
     names, species = known.table["name"].to_numpy().astype(str), known.column("species")
     genera = _genera(known, relatives.genera)
     is_minor = pc.match_substring_regex(known.table["name"], r"-(as|v[2-9])(_|$)").to_numpy()
     weights = np.where(is_minor, MINOR_WEIGHT, 1)
-    return Members(known.codes, names, families, own_families, species, genera, plant, spans, placed, guides, weights), given
+    return Members(
+        known.codes,
+        names,
+        families,
+        own_families,
+        species,
+        genera,
+        plant,
+        spans,
+        placed,
+        guides,
+        weights,
+    ), given
 
 
 def is_curated(names: pa.ChunkedArray) -> np.ndarray:
     """MirGeneDB's, which alone capitalises like this."""
-    return pc.match_substring_regex(names, r"^[A-Z][a-z]{2}-(Mir-|Let-|Bantam|Iab-|Novel-)").to_numpy()
+    return pc.match_substring_regex(
+        names, r"^[A-Z][a-z]{2}-(Mir-|Let-|Bantam|Iab-|Novel-)"
+    ).to_numpy()
 
 
 def _one_name_each(known: Known, synonyms: Mapping[str, str]) -> np.ndarray:
@@ -89,7 +115,9 @@ def _genera(known: Known, genus_of_code: Mapping[str, str]) -> np.ndarray:
     return np.where(known.column("genus") == "", looked_up, known.column("genus"))
 
 
-def _given_arms(known: Known, matures: pa.Table | None, plant: np.ndarray) -> tuple[np.ndarray, ...]:
+def _given_arms(
+    known: Known, matures: pa.Table | None, plant: np.ndarray
+) -> tuple[np.ndarray, ...]:
     """Spans, which of them were given, and the guide as the names and as the accessions tell it."""
     count = len(known)
     spans, given = np.zeros((count, 2, 2), np.int64), np.zeros((count, 2), bool)
@@ -102,7 +130,10 @@ def _given_arms(known: Known, matures: pa.Table | None, plant: np.ndarray) -> tu
     sides[paired] = (places[:, 0] * 2 > np.bincount(rows, places[:, 0])[rows])[paired]
     # A long hairpin can have a second stretch that pairs as well, so there its fold decides.
     long = np.flatnonzero(plant[rows] & ~paired & (known.codes.lengths[rows] <= LONGEST_FOLDED))
-    hairpins, arms = fold_bare(known.table["sequence"].take(rows[long])), (places[long], sides[long])
+    hairpins, arms = (
+        fold_bare(known.table["sequence"].take(rows[long])),
+        (places[long], sides[long]),
+    )
     folded, fits = paired_stars(duplexes_holding(hairpins, *arms), *arms)
     stars[long[fits]] = folded[fits]
     spans[rows, 1 - sides] = stars
@@ -130,16 +161,23 @@ def _two_best(found: pa.Table, known: Known, matures: pa.Table) -> pa.Table:
     best = first_of_each(rows, *keys)
     leader = best[np.searchsorted(rows[best], rows)]
     # The other arm of a palindrome is only a paralogue's mature if its name is less alike.
-    apart = np.flatnonzero((shared_length(places, places[leader]) <= 0) & (likeness >= likeness[leader] - 3))
+    apart = np.flatnonzero(
+        (shared_length(places, places[leader]) <= 0) & (likeness >= likeness[leader] - 3)
+    )
     return found.take(np.r_[best, apart[first_of_each(rows[apart], *(key[apart] for key in keys))]])
 
 
 @njit(cache=True)
-def _find_stars(codes: Ragged, rows: np.ndarray, matures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _find_stars(
+    codes: Ragged, rows: np.ndarray, matures: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Each mature's star, and its own side."""
     stars, sides = np.empty_like(matures), np.empty(len(rows), np.int64)
     for index, row in enumerate(rows):
-        letters, (start, end) = codes.values[codes.offsets[row] : codes.offsets[row + 1]], matures[index]
+        letters, (start, end) = (
+            codes.values[codes.offsets[row] : codes.offsets[row + 1]],
+            matures[index],
+        )
         at = min(start, len(letters) - LENGTH)
         after, before = find_star(letters, at, end, len(letters)), find_star(letters, at, 0, start)
         sides[index] = before[0] > after[0] or len(letters) - end < LENGTH // 2 < start
@@ -152,18 +190,33 @@ def _find_stars(codes: Ragged, rows: np.ndarray, matures: np.ndarray) -> tuple[n
 
 
 def like_shipped(
-    known: Known, families: np.ndarray, plant: np.ndarray, profiles: Profiles, matcher: ProfileMatcher
+    known: Known,
+    families: np.ndarray,
+    plant: np.ndarray,
+    profiles: Profiles,
+    matcher: ProfileMatcher,
 ) -> tuple[np.ndarray, ...]:
     """The precursors that match a profile, with their arms' spans, the profile and the bits."""
     # An arm at the very end must still have a whole word, and no hit may span two precursors.
     padded = encode(pc.binary_join_element_wise(known.table["sequence"], "AAAN", ""))
     hits = matcher.search(padded.values)
     rows, others = np.searchsorted(padded.offsets, hits.starts.T, side="right") - 1
-    bits = hits.bits.clip(0).sum(axis=1) + OWN_FAMILY_BITS * (profiles.families[hits.profile] == families[rows])
-    sound = np.flatnonzero((rows == others) & (bits >= RELATIVE_BITS) & (profiles.plant[hits.profile] == plant[rows]))
-    best = sound[first_of_each(rows[sound], -(bits + SUPPORT_BITS * profiles.support[hits.profile])[sound])]
+    bits = hits.bits.clip(0).sum(axis=1) + OWN_FAMILY_BITS * (
+        profiles.families[hits.profile] == families[rows]
+    )
+    sound = np.flatnonzero(
+        (rows == others) & (bits >= RELATIVE_BITS) & (profiles.plant[hits.profile] == plant[rows])
+    )
+    best = sound[
+        first_of_each(rows[sound], -(bits + SUPPORT_BITS * profiles.support[hits.profile])[sound])
+    ]
     starts, profile = hits.starts[best] - padded.offsets[rows[best], None], hits.profile[best]
-    return rows[best], np.stack([starts, starts + profiles.lengths[profile]], axis=2), profile, bits[best]
+    return (
+        rows[best],
+        np.stack([starts, starts + profiles.lengths[profile]], axis=2),
+        profile,
+        bits[best],
+    )
 
 
 def _by_family(guides: np.ndarray, families: np.ndarray) -> np.ndarray:

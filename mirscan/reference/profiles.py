@@ -104,8 +104,12 @@ def build_profiles(members: Members) -> tuple[Profiles, np.ndarray]:
         return found.astype(np.int16)
 
     distances = np.diff(members.spans[..., 0])[:, 0]
-    tails = np.column_stack([members.spans[:, 0, 0], members.codes.lengths - members.spans[:, 1, 1]])
-    holders = first_of_each(profile * len(order) + np.unique(members.species, return_inverse=True)[1])
+    tails = np.column_stack(
+        [members.spans[:, 0, 0], members.codes.lengths - members.spans[:, 1, 1]]
+    )
+    holders = first_of_each(
+        profile * len(order) + np.unique(members.species, return_inverse=True)[1]
+    )
     return Profiles(
         frequencies=_frequencies(letters, profile),
         lengths=_commonest(np.diff(members.spans)[..., 0], profile).astype(np.int8),
@@ -150,7 +154,9 @@ def _commonest(values: np.ndarray, profile: np.ndarray) -> np.ndarray:
     columns = []
     for column in values.T:
         numbers = np.unique(column, return_inverse=True)[1]
-        _, pair, counts = np.unique(profile * len(column) + numbers, return_inverse=True, return_counts=True)
+        _, pair, counts = np.unique(
+            profile * len(column) + numbers, return_inverse=True, return_counts=True
+        )
         columns.append(column[first_of_each(profile, -counts[pair])])
     return np.column_stack(columns)
 

@@ -48,9 +48,15 @@ class Reference:
         file = Known.read(positives)
         allowed = _allowed(file, taxa)
         known = file if allowed.all() else file.subset(allowed)
-        members, given = describe_members(known, matures and _read_matures(matures), _shipped_relatives())
+        members, given = describe_members(
+            known, matures and _read_matures(matures), _shipped_relatives()
+        )
         profiles, profile = build_profiles(members)
-        return cls(profiles, Positives(file, allowed, members, given, profile, known.column("clade")), others)
+        return cls(
+            profiles,
+            Positives(file, allowed, members, given, profile, known.column("clade")),
+            others,
+        )
 
     @property
     def name(self) -> str:
@@ -74,7 +80,9 @@ class Reference:
     @cached_property
     def breadth(self) -> np.ndarray:
         """For each profile, the genera that have its family."""
-        return np.array([len(self.genera_of_family[name]) for name in self.profiles.families.tolist()])
+        return np.array(
+            [len(self.genera_of_family[name]) for name in self.profiles.families.tolist()]
+        )
 
     @cached_property
     def curated(self) -> np.ndarray:
@@ -85,7 +93,9 @@ class Reference:
     def ancient(self) -> np.ndarray:
         """For each profile, whether its family is spread too widely for any transposon."""
         holders = shipped.shipped_profiles().genera_of_family
-        return np.isin(self.profiles.families, [f for f in holders if is_ancient(common_lineage(holders[f]))])
+        return np.isin(
+            self.profiles.families, [f for f in holders if is_ancient(common_lineage(holders[f]))]
+        )
 
 
 def of_clade(clades: np.ndarray, species: np.ndarray, clade: str) -> np.ndarray:

@@ -3,23 +3,23 @@
 import logging
 from collections import defaultdict
 
+import numpy as np
 import pyarrow as pa
 
 from mirscan.candidates.cutoff import Length, cut_off
-from mirscan.candidates.loci import find_loci
-from mirscan.candidates.summary import known_loci
+from mirscan.candidates.loci import LocusFinder
+from mirscan.duplex.model import seen_families
 from mirscan.errors import InputError
 from mirscan.evaluation import Outcome, Truth, curves, measures, outcome_of
 from mirscan.evidence.protocol import Evidence
-from mirscan.homology.homology import find_homology
-from mirscan.homology.relevance import NO_SPECIES
 from mirscan.output.curves import draw_curves
 from mirscan.output.tables import write_tsv
-from mirscan.ranking.protocol import load_ranker
+from mirscan.ranking.protocol import LogOdds, load_ranker
 from mirscan.reference.reference import Reference
-from mirscan.settings import PredictSettings, Taxa
-from mirscan.stages.features import RunResources
-from mirscan.stages.label import label_reference
+from mirscan.settings import PredictSettings
+from mirscan.stages.extract import require_hairpins
+from mirscan.stages.genes import find_genes
+from mirscan.stages.resources import RunResources
 from mirscan.workspace.executors import Workers
 from mirscan.workspace.folder import Run
 from mirscan.workspace.outputs import Outputs
@@ -40,29 +40,28 @@ def evaluate(
     experiment: str,
 ) -> pa.Table:
     """The table of measures, which is also the first of the outputs."""
-    labels, scan = label_reference(run, workers, reference, settings.aligner), run.scan
-    whole = find_homology(scan, reference, labels, settings.taxa)
-    truth, path = Truth(scan, reference, whole), reference.positives.path
-    if (families := len(set(truth.groups))) < 2:
+    require_hairpins(run)
+    scan, resources = run.scan, RunResources(run, workers, settings.aligner)
+    truth = Truth(scan, reference, find_genes(run, workers, reference, settings))
+    if (families := len(set(truth.families[truth.counted]))) < 2:
         raise InputError(
-            f"{path}: cross-validation needs two families in this genome, and {families} match; "
-            "supply this species' precursors"
+            f"{reference.name}: cross-validation needs two families in this genome, "
+            f"and {families} match; supply this species' precursors"
         )
-    ranker, outcomes = load_ranker(scan, RunResources(run, workers), settings), defaultdict(list)
-    for trial in truth.trials(experiment):
+    ranker, outcomes = load_ranker(scan, resources, settings, evidence.excluded), defaultdict(list)
+    for trial in truth.trials(experiment, resources.negative_rows(reference)):
         logger.info("evaluate: %s, with %d loci hidden", trial.name, trial.hidden.sum())
-        given, species = reference.subset(trial.given), settings.own_species
-        if species and species not in given.positives.column("species"):
-            species = NO_SPECIES
-        found = labels.subset(trial.given)._replace(negative_rows=trial.negative_rows)
-        homology = find_homology(scan, given, found, Taxa(whole.clade, own_species=species))
-        ranking = ranker.rank(given, homology)
-        loci = find_loci(scan, given, homology, ranking, evidence, RANKED_LOCI).table
-        known = known_loci(given.positives, homology, evidence)
-        ranked = cut_off(scan.genome, loci, ranking, known, whole.clade, Length()).ranked
-        outcomes[trial.name].append(outcome_of(scan.genome, truth, trial, ranking, ranked))
+        ranking = ranker.rank(reference, trial.homology, trial.negative_rows)
+        finder = LocusFinder(scan.genome, scan.settings.temperature, trial.homology, evidence)
+        loci = finder.with_ranking(scan, ranking, RANKED_LOCI).table
+        ranked = cut_off(scan.genome, loci, ranking, Length()).ranked
+        # Hiding a family from the positives does not take it out of the shipped model.
+        seen = np.isin(truth.families, seen_families()) & isinstance(ranking, LogOdds)
+        for name, chosen in ((trial.name, ~seen), (f"{trial.name}, seen in training", seen)):
+            if (part := trial._replace(hidden=trial.hidden & chosen)).hidden.any():
+                outcomes[name].append(outcome_of(scan.genome, truth, part, ranking, ranked))
     if not outcomes:
-        raise InputError(f"{path}: too few loci match for the experiment {experiment}")
+        raise InputError(f"{reference.name}: too few loci match for the experiment {experiment}")
     return _write(outcomes, outputs)
 
 

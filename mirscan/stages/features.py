@@ -1,7 +1,7 @@
 """Computing a named feature set for a run's hairpins, or for the sequences of a FASTA file."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,14 +14,12 @@ from mirscan.features import context
 from mirscan.features.batch import Batch
 from mirscan.features.parameters import Value
 from mirscan.features.sets import check_input_size, compute_features, resolve_parameters
-from mirscan.hairpins.scanned import PartedTable
 from mirscan.limits import LARGEST_WINDOW
 from mirscan.sequence.intervals import is_minus
 from mirscan.sequence.precursors import read_precursors
 from mirscan.stages.extract import require_hairpins
 from mirscan.workspace.executors import Workers
 from mirscan.workspace.folder import Run
-from mirscan.workspace.node import usable_memory
 from mirscan.workspace.parts import PartStore, Share
 
 DEFINITION = 1  # raise this whenever a feature's value changes, so that caches are not reused

@@ -5,6 +5,7 @@ from functools import partial
 
 import pyarrow as pa
 
+from mirscan.duplex.model import FILE
 from mirscan.homology import matches
 from mirscan.homology.further import FurtherSearch
 from mirscan.homology.hits import find_hits
@@ -16,7 +17,6 @@ from mirscan.sequence.genome import Genome
 from mirscan.settings import PredictSettings
 from mirscan.stages.label import choose_aligner
 from mirscan.weights import checksum
-from mirscan.duplex.model import FILE
 from mirscan.workspace.executors import Workers
 from mirscan.workspace.folder import Run
 from mirscan.workspace.parts import PartStore
@@ -27,11 +27,16 @@ STRETCH = 12_000_000  # bases, for which it pays to index the reference anew
 type Step = Callable[[Genome, tuple[int, int]], pa.Table]
 
 
-def find_genes(run: Run, workers: Workers, reference: Reference, settings: PredictSettings) -> Homology:
+def find_genes(
+    run: Run, workers: Workers, reference: Reference, settings: PredictSettings
+) -> Homology:
     run.require_genome()
     genome, profiles, temperature = run.genome, reference.profiles, run.settings.temperature
     cached = partial(_by_stretch, run, workers, [DEFINITION, checksum(FILE), reference.checksum])
-    hits = cached("hits", partial(find_hits, profiles=profiles, wide=reference.breadth > 1, temperature=temperature))
+    hits = cached(
+        "hits",
+        partial(find_hits, profiles=profiles, wide=reference.breadth > 1, temperature=temperature),
+    )
     found = Search(hits.read_all(), matches.SCHEMA.empty_table())
     if reference.positives:
         aligner = choose_aligner(run, settings.aligner)
@@ -46,15 +51,29 @@ def find_genes(run: Run, workers: Workers, reference: Reference, settings: Predi
     return homology
 
 
-def _by_stretch(run: Run, workers: Workers, key: list, name: str, step: Step, *more: str) -> PartStore:
-    store = run.derived("genes", name, name, *key, *more, count=-(-run.genome.size // STRETCH)).absolute()
+def _by_stretch(
+    run: Run, workers: Workers, key: list, name: str, step: Step, *more: str
+) -> PartStore:
+    store = run.derived(
+        "genes", name, name, *key, *more, count=-(-run.genome.size // STRETCH)
+    ).absolute()
     workers.run(partial(_write_stretch, run, store, step), store.missing(), "genes")
     return store
 
 
 def _write_stretch(run: Run, store: PartStore, step: Step, stretch: int) -> None:
-    store.write(stretch, step(run.genome, (stretch * STRETCH, min((stretch + 1) * STRETCH, run.genome.size))))
+    store.write(
+        stretch,
+        step(run.genome, (stretch * STRETCH, min((stretch + 1) * STRETCH, run.genome.size))),
+    )
 
 
-def _matches(hits: PartStore, profiles: Profiles, members: Members, aligner: Aligner, genome: Genome, region: tuple[int, int]) -> pa.Table:
+def _matches(
+    hits: PartStore,
+    profiles: Profiles,
+    members: Members,
+    aligner: Aligner,
+    genome: Genome,
+    region: tuple[int, int],
+) -> pa.Table:
     return matches.find_matches(genome, hits.read(region[0] // STRETCH), profiles, members, aligner)

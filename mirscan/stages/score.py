@@ -1,35 +1,80 @@
-"""Ranking new sequences against a finished run, by sequence and structure alone."""
+"""Scoring sequences by their cut sites and folds alone, and ranking them against any run."""
 
 import json
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
+from mirscan.duplex.model import CutModel, kingdom_of, shipped_model, within
+from mirscan.duplex.sites import Duplexes
 from mirscan.errors import InputError
+from mirscan.hairpins.embed import FLANK, embed
 from mirscan.limits import LARGEST_WINDOW
-from mirscan.ranking.trees.decoys import sample_genome
-from mirscan.ranking.trees.sequence_model import SavedModel
+from mirscan.ranking.sites import terms
+from mirscan.ranking.sites.description import fold_measures
+from mirscan.ranking.sites.ranker import load_shortlist
 from mirscan.reference.known import SHORTEST
+from mirscan.sequence.alphabet import N
+from mirscan.sequence.intervals import leaders
 from mirscan.sequence.precursors import read_precursors
-from mirscan.stages.predict import MODEL_SUFFIX
+from mirscan.settings import ScanSettings
+from mirscan.stages.resources import RunResources
+from mirscan.workspace.executors import Workers
 from mirscan.workspace.folder import Run
 
 SEQUENCES_AT_ONCE = 5_000
+INTRINSIC = ("cut_site", "fold")
 
 
-def score(run: Run, prefix: Path, path: Path) -> pa.Table:
-    """One row a sequence, in the file's order."""
-    model, pool = _load_model(run, Path(f"{prefix}{MODEL_SUFFIX}")), sample_genome(run.genome)
+def score(path: Path, out: Path, prefix: Path, clade: str | None) -> pa.Table:
+    """One row a sequence, in the file's order. `rank` needs a prediction at the prefix."""
     batches = read_precursors(path, SHORTEST, LARGEST_WINDOW).to_batches(SEQUENCES_AT_ONCE)
-    return pa.concat_tables(model.score(batch, pool, run.settings) for batch in batches)
+    told, is_ranked = _earlier(Path(f"{prefix}.json"))
+    model = shipped_model(kingdom_of(clade or told or "animal"))
+    settings, rivals = ScanSettings(), np.zeros(0)
+    if is_ranked:
+        settings, rivals = _of_run(Run(out), model)
+    return pa.concat_tables(_scored(batch, model, settings, rivals) for batch in batches)
 
 
-def _load_model(run: Run, path: Path) -> SavedModel:
-    remedy = "remove any such file, and run `mirscan predict` with the default method"
+def _earlier(path: Path) -> tuple[str | None, bool]:
+    """The clade in any summary there, and whether its genome was scanned."""
+    if not path.exists():
+        return None, False
     try:
-        saved = json.loads(path.read_text())
-        if saved["run"] != run.hairpins.key:
-            raise InputError(f"{path}: this model is of another run; {remedy}")
-        return SavedModel.from_fields(saved)
-    except FileNotFoundError, KeyError, TypeError, ValueError:
-        raise InputError(f"{path}: missing or damaged; {remedy}") from None
+        summary = json.loads(path.read_text())
+        return summary["positives"]["clade"], summary["hairpins"] is not None
+    except KeyError, TypeError, ValueError:
+        raise InputError(f"{path}: damaged, or not mirscan's; use another --prefix") from None
+
+
+def _of_run(run: Run, model: CutModel) -> tuple[ScanSettings, np.ndarray]:
+    """Its settings, and the ascending scores of its shortlisted loci."""
+    with Workers() as workers:
+        shortlist = load_shortlist(run.scan, RunResources(run, workers, None), model.kingdom)
+    scores = _intrinsic(shortlist.measures, model)
+    return run.settings, np.sort(scores[np.unique(leaders(shortlist.spans, -scores))])
+
+
+def _intrinsic(measures: dict[str, np.ndarray], model: CutModel) -> np.ndarray:
+    parts = terms.weigh(measures, within(model.weights, "weights"))
+    return np.sum([parts[name] for name in INTRINSIC], axis=0).round(3)
+
+
+def _scored(
+    records: pa.RecordBatch, model: CutModel, settings: ScanSettings, rivals: np.ndarray
+) -> pa.Table:
+    """All but `name` is null for a record that has no hairpin."""
+    cut = embed(records["sequence"], np.full(FLANK, N, np.uint8), settings)
+    duplexes = Duplexes(cut)
+    cuts = model.cuts(duplexes)
+    measures = {"cut_site": cuts.scores.mean(axis=1), "stem": model.stem_scores(cut).mean(axis=1)}
+    scores = _intrinsic(measures | fold_measures(duplexes, cuts.sites, settings.temperature), model)
+    outranked = np.searchsorted(rivals, scores, side="right")
+    ranks = pa.array(len(rivals) - outranked + 1, mask=outranked == 0)
+    folds = {"mfe": cut["mfe"], "hairpin": cut["sequence"], "structure": cut["structure"]}
+    index = np.full(len(records), -1)
+    index[cut["source"].to_numpy()] = np.arange(len(cut))
+    found = pa.table({"score": scores, "rank": ranks} | folds)
+    return found.take(pa.array(index, mask=index < 0)).add_column(0, "name", records["name"])

@@ -2,14 +2,19 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 WEIGHTS = Path(__file__).parent
 
 
+def manifest_entry(file: str) -> dict[str, Any]:
+    return json.loads((WEIGHTS / "manifest.json").read_text())[file]
+
+
 def checksum(file: str) -> str:
-    return json.loads((WEIGHTS / "manifest.json").read_text())[file]["sha256"]
+    return manifest_entry(file)["sha256"]
 
 
 def load_arrays(file: str, prefix: str = "") -> dict[str, np.ndarray]:

@@ -19,7 +19,6 @@ BEGINNINGS = {
         ".html": rb"(?s).*<title>microRNA candidates \S+ mirscan</title>",
         ".positives.tsv": rb"name\tfamily\tfate\tid\trank\n",
         ".families.tsv": rb"family\trelatives\tfound\tloci\tbest_id\n",
-        ".model.json": rb'\{"run": "[0-9a-f]{12}", "clade": ',
     },
     "evaluate": {
         ".curves.tsv": rb"test\trecall\tprecision\tfalse_calls\tfalse_positive_rate\n",

@@ -90,7 +90,7 @@ class Outputs:
                 continue
             if not (path.is_file() and self._is_ours(suffix, receipt)):
                 raise InputError(
-                    f"{path}: `mirscan {self.command}` did not write this, or it has been changed, "
+                    f"{path}: this command did not write it, or it has been changed, "
                     f"so it will not be overwritten; move it or {REMEDY}"
                 )
             entries[suffix] = self._entry(suffix, path)

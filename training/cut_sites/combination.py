@@ -12,8 +12,9 @@ from sklearn.linear_model import LogisticRegression
 
 from mirscan.arrays import with_columns
 from mirscan.duplex.model import RANKED_SITES
+from mirscan.duplex.sites import duplexes_of
 from mirscan.ranking.sites import neighbours, terms
-from mirscan.ranking.sites.shortlist import duplexes_of, screen_part, shortlist_part
+from mirscan.ranking.sites.shortlist import screen_part, shortlist_part
 from mirscan.sequence.alphabet import Ragged
 from mirscan.sequence.intervals import is_minus, leaders, same_places, spans_of
 from mirscan.sequence.words import NO_WORD, words_of
@@ -47,26 +48,41 @@ def shortlist_genome(genome, model, examples):
         duplexes = duplexes_of(run.genome, hairpins)
         sites, padding = model.best_sites(duplexes, RANKED_SITES)
         members = logsumexp(model.site_scores(duplexes, sites) + padding[..., None], axis=1)
-        tables.append((with_columns(table, {"minus": is_minus(hairpins)}), np.stack([members, model.stem_scores(hairpins)], axis=2)))
+        tables.append(
+            (
+                with_columns(table, {"minus": is_minus(hairpins)}),
+                np.stack([members, model.stem_scores(hairpins)], axis=2),
+            )
+        )
     table, members = pa.concat_tables(t for t, _ in tables), np.concatenate([m for _, m in tables])
 
     gene, families = np.full(len(table), -1), genome.genes["family"].to_numpy().astype(str)
     row, planted = same_places(neighbours.cut_spans(table), spans_of(genome.genes))
     gene[row] = planted
-    folds = np.where(gene < 0, fold_of_place(table["cut_start"].to_numpy(), model.kingdom), fold_of_family(families, model.kingdom)[gene])
-    table = with_columns(table, dict(zip(("cut_site", "stem"), members[np.arange(len(table)), folds].T, strict=True)))
+    folds = np.where(
+        gene < 0,
+        fold_of_place(table["cut_start"].to_numpy(), model.kingdom),
+        fold_of_family(families, model.kingdom)[gene],
+    )
+    table = with_columns(
+        table, dict(zip(("cut_site", "stem"), members[np.arange(len(table)), folds].T, strict=True))
+    )
     measures = terms.measure(table)
     measures["seed"] = _seed_odds(table, folds, examples, model.kingdom)
     views = np.flatnonzero((gene >= 0) & ~table["minus"].to_numpy())
     views = views[np.argsort(-measures["cut_site"][views])]
     is_example = np.isin(np.arange(len(table)), views[np.unique(gene[views], return_index=True)[1]])
-    return Shortlisted(genome.name, table, measures, gene, is_example, families, run.plan.bases / 1e6)
+    return Shortlisted(
+        genome.name, table, measures, gene, is_example, families, run.plan.bases / 1e6
+    )
 
 
 def _seed_odds(table, folds, examples, kingdom):
     """Each fold knows the seeds of the other folds' curated families."""
     letters, seeds = examples.duplexes.letters, neighbours.seeds_of(table)
-    words = words_of(Ragged(letters, examples.duplexes.offsets), neighbours.SEED)[(examples.starts + 1).clip(0, len(letters) - 1)]
+    words = words_of(Ragged(letters, examples.duplexes.offsets), neighbours.SEED)[
+        (examples.starts + 1).clip(0, len(letters) - 1)
+    ]
     guides = np.column_stack([examples["guide_5p"], examples["guide_3p"]]) & (words != NO_WORD)
     weights, odds = guides * examples.weights(examples["curated"], 1)[:, None], np.zeros(len(table))
     for fold in range(FOLDS[kingdom]):
@@ -78,7 +94,9 @@ def _seed_odds(table, folds, examples, kingdom):
 
 def fit_weights(genomes, kingdom):
     """Twice, since how far a neighbour is trusted depends on its own score."""
-    names = [name for part in terms.MEASURES.values() for name in part if name not in UNUSED[kingdom]]
+    names = [
+        name for part in terms.MEASURES.values() for name in part if name not in UNUSED[kingdom]
+    ]
     weights = _fit([name for name in names if name not in neighbours.CLUSTER_REACHES], genomes)
     if kingdom == "plant":
         return weights
@@ -86,26 +104,42 @@ def fit_weights(genomes, kingdom):
 
 
 def _with_neighbours(genome, weights):
-    scores = sum(part for name, part in terms.weigh(genome.measures, weights).items() if name != "cluster")
+    scores = sum(
+        part for name, part in terms.weigh(genome.measures, weights).items() if name != "cluster"
+    )
     spans, tracks = neighbours.cut_spans(genome.table), genome.table["track"].to_numpy()
-    return genome._replace(measures=genome.measures | neighbours.neighbours(genome.table, spans, tracks, expit(scores)))
+    return genome._replace(
+        measures=genome.measures | neighbours.neighbours(genome.table, spans, tracks, expit(scores))
+    )
 
 
 def _fit(names, genomes):
     used = [genome.is_example | (genome.gene < 0) for genome in genomes]
     pairs = list(zip(genomes, used, strict=True))
-    values = np.concatenate([np.column_stack([g.measures[name] for name in names])[u] for g, u in pairs])
+    values = np.concatenate(
+        [np.column_stack([g.measures[name] for name in names])[u] for g, u in pairs]
+    )
     is_gene = np.concatenate([genome.is_example[chosen] for genome, chosen in pairs])
     # A measure counts in full over the range that most hairpins and genes cover, and no further.
-    ends = [np.quantile(side, [CLIPPED_SHARE, 1 - CLIPPED_SHARE], axis=0) for side in (values, values[is_gene])]
+    ends = [
+        np.quantile(side, [CLIPPED_SHARE, 1 - CLIPPED_SHARE], axis=0)
+        for side in (values, values[is_gene])
+    ]
     low, high = np.minimum(ends[0][0], ends[1][0]), np.maximum(ends[0][1], ends[1][1])
     low[0], high[0] = -30, 30
     centre, spread = np.median(values[is_gene], axis=0), values.clip(low, high).std(axis=0)
-    fitted = LogisticRegression(max_iter=1000).fit((values.clip(low, high) - centre) / spread, is_gene)
+    fitted = LogisticRegression(max_iter=1000).fit(
+        (values.clip(low, high) - centre) / spread, is_gene
+    )
     lines = np.array([low, high]), (np.array([low, high]) - centre) * fitted.coef_[0] / spread
-    density = sum(len(genome.families) for genome in genomes) / sum(genome.megabases for genome in genomes)
+    density = sum(len(genome.families) for genome in genomes) / sum(
+        genome.megabases for genome in genomes
+    )
     lines[1][:, 0] += fitted.intercept_[0] + np.log(NEW_GENES_PER_MB / density)
-    return {name: np.array([lines[0][:, at], lines[1][:, at]], np.float32) for at, name in enumerate(names)}
+    return {
+        name: np.array([lines[0][:, at], lines[1][:, at]], np.float32)
+        for at, name in enumerate(names)
+    }
 
 
 def outcomes(genome, weights):
@@ -113,7 +147,9 @@ def outcomes(genome, weights):
     scores = sum(terms.weigh(_with_neighbours(genome, weights).measures, weights).values())
     of_genes, others = np.full(len(genome.families), -np.inf), genome.gene < 0
     np.maximum.at(of_genes, genome.gene[~others], scores[~others])
-    leads = leaders(neighbours.cut_spans(genome.table)[others], -scores[others]) == np.arange(others.sum())
+    leads = leaders(neighbours.cut_spans(genome.table)[others], -scores[others]) == np.arange(
+        others.sum()
+    )
     return of_genes, -np.sort(-scores[others][leads])
 
 
@@ -124,8 +160,13 @@ def calibrate(genomes, kingdom):
         weights = fit_weights([other for other in genomes if other is not genome], kingdom)
         scored.append(outcomes(genome, weights))
         of_genes, false = scored[-1]
-        recalls = [np.mean(of_genes > false[int(rate * genome.megabases)]).round(2) for rate in (0.3, 1, 3)]
-        print(f"{kingdom}, {genome.name} left out: recall at 0.3, 1 and 3 false calls per Mb", *recalls)
+        recalls = [
+            np.mean(of_genes > false[int(rate * genome.megabases)]).round(2) for rate in (0.3, 1, 3)
+        ]
+        print(
+            f"{kingdom}, {genome.name} left out: recall at 0.3, 1 and 3 false calls per Mb",
+            *recalls,
+        )
     megabases = sum(genome.megabases for genome in genomes)
     families = np.concatenate([genome.families for genome in genomes])
     false = -np.sort(-np.concatenate([false for _, false in scored]))

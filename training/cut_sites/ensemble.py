@@ -1,4 +1,4 @@
-"""One kingdom's networks. Each site network leaves out a fold of the families and of the genomes."""
+"""One kingdom's networks. Each member leaves out a fold of the families and of the genomes."""
 
 import zlib
 
@@ -8,7 +8,8 @@ import xgboost
 
 from mirscan.duplex.model import PLACED_SITES, CutModel, stem_features
 from mirscan.duplex.screen import binned_lengths
-from mirscan.ranking.sites.shortlist import duplexes_of, screen_part
+from mirscan.duplex.sites import duplexes_of
+from mirscan.ranking.sites.shortlist import screen_part
 from mirscan.sequence.intervals import overlapping, spans_of
 from mirscan.trees import BoostedTrees
 from training.cut_sites import fitting
@@ -22,7 +23,14 @@ BACKGROUNDS = frozendict(animal=("hsa21", "hsa22", "bna"), plant=("bna", "hsa22"
 RANDOM_PARTS, RANDOM_SITES = 8, 0.1  # one part in so many, and this share of its sites
 HARD_HAIRPINS, HARD_SITES = 0.04, 2
 STEM_HAIRPINS, STEM_POSITIVE_MASS, STEM_ROUNDS, LOWER_STEM = 0.015, 0.25, 150, 14
-STEM_TREES = {"objective": "binary:logistic", "base_score": 0.5, "max_depth": 4, "eta": 0.1, "max_bin": 32, "nthread": 1}
+STEM_TREES = {
+    "objective": "binary:logistic",
+    "base_score": 0.5,
+    "max_depth": 4,
+    "eta": 0.1,
+    "max_bin": 32,
+    "nthread": 1,
+}
 STEM_TREES |= {"colsample_bytree": 0.2, "subsample": 0.7, "min_child_weight": 5, "reg_lambda": 10}
 MAMMAL_WEIGHT, ONE_GENUS_WEIGHT = 2, 0.5
 SITE_POWER, ARM_POWER = 0.5, 0.6  # of a family's size, which divides its members' weights
@@ -40,15 +48,23 @@ def fit_networks(kingdom, examples, genomes):
     """The weights of a `CutModel`."""
     genomes = [genome for genome in genomes if genome.name in BACKGROUNDS[kingdom]]
     for_sites, for_arms = _mixtures(kingdom, examples)
-    screen = fitting.fit_screen(examples, for_sites, _gathered(genomes, kingdom, RANDOM_PARTS, _random_sites))
+    screen = fitting.fit_screen(
+        examples, for_sites, _gathered(genomes, kingdom, RANDOM_PARTS, _random_sites)
+    )
     model = CutModel(kingdom, _stacked("screen", [screen]))
     rivals = model.best_sites(examples.duplexes, PLACED_SITES[kingdom] + 2)[0]
     hard = _gathered(genomes, kingdom, 1, lambda *part: _hard_sites(model, *part))
     folds, sites = fold_of_family(examples["family"], kingdom), []
     for fold in range(FOLDS[kingdom]):
         weights = for_sites * (folds != fold)
-        sites.append(fitting.fit_sites(examples, weights / weights.sum(), rivals, hard.take(hard.folds != fold), fold))
-    arms = [fitting.fit_arms(examples, for_arms, rivals, kingdom, seed) for seed in range(ARM_MEMBERS)]
+        sites.append(
+            fitting.fit_sites(
+                examples, weights / weights.sum(), rivals, hard.take(hard.folds != fold), fold
+            )
+        )
+    arms = [
+        fitting.fit_arms(examples, for_arms, rivals, kingdom, seed) for seed in range(ARM_MEMBERS)
+    ]
     stems = _fit_stems(kingdom, examples, for_sites, genomes, model)
     return model.weights | _stacked("site", sites) | _stacked("arm", arms) | stems
 
@@ -56,20 +72,35 @@ def fit_networks(kingdom, examples, genomes):
 def _fit_stems(kingdom, examples, weights, genomes, model):
     """Against the hairpins of the same kingdom that the screen likes best."""
     others = pa.concat_tables(
-        _best_screened(model, *part, STEM_HAIRPINS) for part in _parts([g for g in genomes if g.kingdom == kingdom], 1)
+        _best_screened(model, *part, STEM_HAIRPINS)
+        for part in _parts([g for g in genomes if g.kingdom == kingdom], 1)
     )
     # An entry that ends just below its duplex does not show its whole stem.
-    whole = np.where(examples.entries["window"].is_valid(), 3, np.where(examples.flank >= LOWER_STEM, 1, 0.1))
+    whole = np.where(
+        examples.entries["window"].is_valid(), 3, np.where(examples.flank >= LOWER_STEM, 1, 0.1)
+    )
     chosen, weights = weights > 0, weights * whole
     features = np.r_[stem_features(examples.hairpins.filter(chosen)), stem_features(others)]
-    weights = np.r_[STEM_POSITIVE_MASS * len(others) * weights[chosen] / weights.sum(), np.ones(len(others))]
-    folds = np.r_[fold_of_family(examples["family"][chosen], kingdom), fold_of_place(others["start"].to_numpy(), kingdom)]
+    weights = np.r_[
+        STEM_POSITIVE_MASS * len(others) * weights[chosen] / weights.sum(), np.ones(len(others))
+    ]
+    folds = np.r_[
+        fold_of_family(examples["family"][chosen], kingdom),
+        fold_of_place(others["start"].to_numpy(), kingdom),
+    ]
     is_gene = np.arange(len(folds)) < chosen.sum()
     boosters = [
-        xgboost.train(STEM_TREES, xgboost.DMatrix(features[seen], is_gene[seen], weight=weights[seen]), STEM_ROUNDS)
+        xgboost.train(
+            STEM_TREES,
+            xgboost.DMatrix(features[seen], is_gene[seen], weight=weights[seen]),
+            STEM_ROUNDS,
+        )
         for seen in (folds != fold for fold in range(FOLDS[kingdom]))
     ]
-    return {f"stem/{name}": values for name, values in vars(BoostedTrees.from_xgboost(*boosters)).items()}
+    return {
+        f"stem/{name}": values
+        for name, values in vars(BoostedTrees.from_xgboost(*boosters)).items()
+    }
 
 
 def _mixtures(kingdom, examples):
@@ -77,7 +108,15 @@ def _mixtures(kingdom, examples):
     curated, misfit, flank = examples["curated"], examples.misfit, examples.flank
     if kingdom == "animal":
         others = ~np.isin(examples["family"], examples["family"][curated])
-        for_sites = [(0.85, curated * np.where(examples["mammal"], MAMMAL_WEIGHT, 1) * np.where(examples["genera"] > 1, 1, ONE_GENUS_WEIGHT)), (0.15, others & (misfit <= 1) & (flank >= 5))]
+        for_sites = [
+            (
+                0.85,
+                curated
+                * np.where(examples["mammal"], MAMMAL_WEIGHT, 1)
+                * np.where(examples["genera"] > 1, 1, ONE_GENUS_WEIGHT),
+            ),
+            (0.15, others & (misfit <= 1) & (flank >= 5)),
+        ]
         for_arms = [(0.5, curated), (0.3, ~curated & (misfit <= 2)), (0.2, misfit == ONE_ARM)]
     else:
         shared = (misfit == ONE_ARM) & (examples["genera"] > 1)
@@ -97,7 +136,11 @@ def _parts(genomes, step):
         for part in genome.run.parts[::step]:
             hairpins = genome.run.hairpins.read(part)
             planted = overlapping(spans_of(hairpins), spans_of(genome.genes))[0]
-            yield genome.run.genome, hairpins.filter(~np.isin(np.arange(len(hairpins)), planted)), genome.run.region(part)
+            yield (
+                genome.run.genome,
+                hairpins.filter(~np.isin(np.arange(len(hairpins)), planted)),
+                genome.run.region(part),
+            )
 
 
 def _gathered(genomes, kingdom, step, choose):
@@ -105,14 +148,25 @@ def _gathered(genomes, kingdom, step, choose):
     for part in _parts(genomes, step):
         hairpins, duplexes, sites = choose(*part, kingdom)
         folds = fold_of_place(hairpins["start"].to_numpy()[sites.row], kingdom)
-        found.append((duplexes.strips(sites), duplexes.distances(sites), binned_lengths(duplexes, sites), folds))
+        found.append(
+            (
+                duplexes.strips(sites),
+                duplexes.distances(sites),
+                binned_lengths(duplexes, sites),
+                folds,
+            )
+        )
     return fitting.Background(*map(np.concatenate, zip(*found, strict=True)))
 
 
 def _random_sites(genome, hairpins, region, kingdom):
     duplexes = duplexes_of(genome, hairpins)
     sites = duplexes.sites(kingdom)
-    return hairpins, duplexes, sites.take(np.random.default_rng(region).random(len(sites.row)) < RANDOM_SITES)
+    return (
+        hairpins,
+        duplexes,
+        sites.take(np.random.default_rng(region).random(len(sites.row)) < RANDOM_SITES),
+    )
 
 
 def _hard_sites(model, genome, hairpins, region, _):

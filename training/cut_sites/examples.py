@@ -36,7 +36,9 @@ def read_entries(data):
     clades = pc.if_else(entries["curated"], "animal", names["clade"])
     entries = with_columns(entries, {"family": names["family"], "clade": clades})
     genera = pc.if_else(entries["curated"], names["species"], names["genus"]).to_pylist()
-    holders = Counter(family for family, _ in set(zip(names["family"].to_pylist(), genera, strict=True)))
+    holders = Counter(
+        family for family, _ in set(zip(names["family"].to_pylist(), genera, strict=True))
+    )
     entries = entries.append_column("genera", [[holders[x] for x in names["family"].to_pylist()]])
     return entries.filter(may_be_learnt(entries) & entries["usable"].to_numpy())
 
@@ -71,7 +73,9 @@ def _of_mirbase(data):
         letters = window[at - shift : at + len(hairpin) + KEPT_FLANK] if at >= 0 else hairpin
         arms = sorted(matures[record["name"]])
         sides = ["5p", "3p"] if len(arms) > 1 else [_side(*arm[:2], len(hairpin)) for arm in arms]
-        spans = {side: (arm[0] + shift, arm[1] + shift) for side, arm in zip(sides, arms, strict=False)}
+        spans = {
+            side: (arm[0] + shift, arm[1] + shift) for side, arm in zip(sides, arms, strict=False)
+        }
         # The arm that miRBase numbered long before the other is the one that was found first.
         first = min((arm[2] for arm in arms), default=0)
         guides = {side for side, arm in zip(sides, arms, strict=False) if arm[2] < first + 3}
@@ -137,7 +141,9 @@ def _place_arms(entries, hairpins):
     """Examples, and the paired bases of each one's worse arm; 0 if the arms do not fit."""
     duplexes = Duplexes(hairpins)
     origins = duplexes.origins - hairpins["start"].to_numpy()
-    starts, ends = (np.column_stack([entries[f"{x}_5p"], entries[f"{x}_3p"]]) for x in ("start", "end"))
+    starts, ends = (
+        np.column_stack([entries[f"{x}_5p"], entries[f"{x}_3p"]]) for x in ("start", "end")
+    )
     given = starts != ABSENT
     starts, ends = starts + origins[:, None], ends + origins[:, None]
     loops = duplexes.origins + (duplexes.stems.tip_start + duplexes.stems.tip_end) // 2
@@ -155,4 +161,6 @@ def _place_arms(entries, hairpins):
     paired = np.where(given, duplexes.paired(starts, 21) * fits, 21).min(axis=1)
     paired *= ~both | (misfits.max(axis=1) <= MOST_MISFIT)
     misfit = np.where(both, misfits.sum(axis=1), ONE_ARM)
-    return Examples(entries, hairpins, duplexes, np.where(given, starts, ABSENT), site, misfit, flank), paired
+    return Examples(
+        entries, hairpins, duplexes, np.where(given, starts, ABSENT), site, misfit, flank
+    ), paired

@@ -44,17 +44,26 @@ def fit_screen(examples, weights, background):
 
     def loss(network, strips, lengths, _):
         scores = networks.screen_network(network, jnp.asarray(TRAITS)[strips], lengths)
-        return jax.nn.softplus(-scores[:POSITIVES]).mean() + 10 * jax.nn.softplus(scores[POSITIVES:]).mean()
+        return (
+            jax.nn.softplus(-scores[:POSITIVES]).mean()
+            + 10 * jax.nn.softplus(scores[POSITIVES:]).mean()
+        )
 
     def batches(_):
         for rows in random.choice(len(weights), (SCREEN_STEPS, POSITIVES), p=weights):
             others = background.take(random.integers(len(background.folds), size=SCREEN_NEGATIVES))
             flanks = np.resize(examples.flank[rows], POSITIVES + SCREEN_NEGATIVES)
-            yield _hide_flanks(np.r_[strips[rows], others.strips], flanks), np.r_[lengths[rows], others.lengths]
+            yield (
+                _hide_flanks(np.r_[strips[rows], others.strips], flanks),
+                np.r_[lengths[rows], others.lengths],
+            )
 
     units = screen.UNITS
     drawn = {"strips": (STRIP_INPUTS, units), "out": (units,)}
-    zeros = {"precursor": (len(screen.LENGTH_BINS) + 1, units), "loop": (len(screen.LOOP_BINS) + 1, units)}
+    zeros = {
+        "precursor": (len(screen.LENGTH_BINS) + 1, units),
+        "loop": (len(screen.LOOP_BINS) + 1, units),
+    }
     start = _start(random, drawn, zeros | {"bias": (units,), "offset": ()})
     return _fit(loss, start, batches, SCREEN_STEPS, 1, ["strips"])
 
@@ -65,8 +74,12 @@ def fit_sites(examples, weights, rivals, background, seed):
 
     def loss(network, strips, ramps, key):
         traits, (one, other) = jnp.asarray(TRAITS)[strips], jax.random.split(key)
-        traits = traits.at[..., :LETTER_TRAITS].multiply(_kept(one, LETTER_DROPOUT, (*strips.shape, 1)))
-        scores = networks.site_network(network, traits, ramps, _kept(other, UNIT_DROPOUT, (len(strips), SITE_UNITS)))
+        traits = traits.at[..., :LETTER_TRAITS].multiply(
+            _kept(one, LETTER_DROPOUT, (*strips.shape, 1))
+        )
+        scores = networks.site_network(
+            network, traits, ramps, _kept(other, UNIT_DROPOUT, (len(strips), SITE_UNITS))
+        )
         sites = scores[:-NEGATIVES].reshape(POSITIVES, SITES_OF_A_POSITIVE)
         hairpins = jax.nn.logsumexp(sites, axis=1)
         of_positives = jax.nn.softplus(-hairpins) + hairpins - sites[:, 0]
@@ -74,15 +87,22 @@ def fit_sites(examples, weights, rivals, background, seed):
 
     def batches(current):
         hard = everything = np.arange(len(background.folds))
-        for step, rows in enumerate(random.choice(len(weights), (SITE_STEPS, POSITIVES), p=weights)):
+        for step, rows in enumerate(
+            random.choice(len(weights), (SITE_STEPS, POSITIVES), p=weights)
+        ):
             if step == SITE_STEPS // 3:
                 hard = _hardest(current(), background)
-            others = background.take(np.concatenate([random.choice(pool, NEGATIVES // 2) for pool in (hard, everything)]))
+            others = background.take(
+                np.concatenate([random.choice(pool, NEGATIVES // 2) for pool in (hard, everything)])
+            )
             starts = _true_and_rival_starts(examples.site[rows], rivals.start[rows], random)
             sites = _sites(examples, rows.repeat(SITES_OF_A_POSITIVE), starts.ravel())
             strips = _mutated(np.r_[duplexes.strips(sites), others.strips], random)
             flanks = np.r_[examples.flank[sites.row], np.resize(examples.flank[rows], NEGATIVES)]
-            yield _hide_flanks(strips, flanks), ramps(np.r_[duplexes.distances(sites), others.distances])
+            yield (
+                _hide_flanks(strips, flanks),
+                ramps(np.r_[duplexes.distances(sites), others.distances]),
+            )
 
     placed = 2 * (len(STRIP) - networks.MOTIF + 1) * SUMMARIES
     drawn = {
@@ -102,36 +122,68 @@ def fit_arms(examples, weights, rivals, kingdom, seed):
     """Of all the ways to cut an example, those that agree with its annotation must win."""
     random, duplexes = np.random.default_rng(seed), examples.duplexes
     choices = rivals.start.copy()
-    choices[:, -1] = np.where((choices == examples.site[:, None]).any(axis=1), choices[:, -1], examples.site)
+    choices[:, -1] = np.where(
+        (choices == examples.site[:, None]).any(axis=1), choices[:, -1], examples.site
+    )
     guides = np.column_stack([examples["guide_5p"], examples["guide_3p"]])
 
     def loss(network, strips, ramps, at_3p, sizes, agrees, key):
-        traits, keep = jnp.asarray(TRAITS), _kept(key, UNIT_DROPOUT, (len(strips), 1, 1, ARM_UNITS - 1))
+        traits, keep = (
+            jnp.asarray(TRAITS),
+            _kept(key, UNIT_DROPOUT, (len(strips), 1, 1, ARM_UNITS - 1)),
+        )
         scores = networks.arm_network(network, traits[strips], ramps, traits[at_3p], sizes, keep)
         scores, agrees = scores.reshape(len(strips), -1), agrees.reshape(len(strips), -1)
         missed = jax.nn.logsumexp(scores, 1) - jax.nn.logsumexp(scores - 1e3 * ~agrees, 1)
         return (missed * agrees.any(axis=1)).mean()
 
     def batches(_):
-        for rows in random.choice(len(weights), (ARM_STEPS, max(16, ARM_CHOICES // choices.shape[1])), p=weights):
-            sites = _sites(examples, np.broadcast_to(rows[:, None], choices[rows].shape), choices[rows])
-            inputs, (five, three) = model.arm_inputs(duplexes, sites, kingdom), examples.starts[rows].T[..., None, None]
-            agrees = ((sites.start[..., None] == five) | (five == ABSENT)) & ((inputs.starts_3p == three) | (three == ABSENT))
+        for rows in random.choice(
+            len(weights), (ARM_STEPS, max(16, ARM_CHOICES // choices.shape[1])), p=weights
+        ):
+            sites = _sites(
+                examples, np.broadcast_to(rows[:, None], choices[rows].shape), choices[rows]
+            )
+            inputs, (five, three) = (
+                model.arm_inputs(duplexes, sites, kingdom),
+                examples.starts[rows].T[..., None, None],
+            )
+            agrees = ((sites.start[..., None] == five) | (five == ABSENT)) & (
+                (inputs.starts_3p == three) | (three == ABSENT)
+            )
             strips = _hide_flanks(inputs.strips, examples.flank[rows, None])
             yield strips, *inputs[1:4], agrees[..., None] & guides[rows, None, None]
 
     width = TRAITS.shape[1]
-    drawn = {"strips": (STRIP_INPUTS, ARM_UNITS), "at_3p": (2 * len(networks.AROUND_3P) * width, ARM_UNITS), "out": (ARM_UNITS - 1,)}
-    rows = {"ramps": RAMPS, "spacing": len(networks.SPACINGS[kingdom]), "arm": len(model.ARM_BINS) + 1, "loop": len(model.LOOP_BINS) + 1}
+    drawn = {
+        "strips": (STRIP_INPUTS, ARM_UNITS),
+        "at_3p": (2 * len(networks.AROUND_3P) * width, ARM_UNITS),
+        "out": (ARM_UNITS - 1,),
+    }
+    rows = {
+        "ramps": RAMPS,
+        "spacing": len(networks.SPACINGS[kingdom]),
+        "arm": len(model.ARM_BINS) + 1,
+        "loop": len(model.LOOP_BINS) + 1,
+    }
     zeros = {name: (count, ARM_UNITS) for name, count in rows.items()}
     zeros |= {"guide": (len(networks.FIVE_PRIME_END) * width,), "lean": ()}
-    return _fit(loss, _start(random, drawn, zeros), batches, ARM_STEPS, ARM_DECAY[kingdom], ["strips", "at_3p"])
+    return _fit(
+        loss,
+        _start(random, drawn, zeros),
+        batches,
+        ARM_STEPS,
+        ARM_DECAY[kingdom],
+        ["strips", "at_3p"],
+    )
 
 
 def _fit(loss, network, batches, steps, decay, decayed):
     """`batches` is given a function that returns the network as it then is."""
     schedule = optax.warmup_cosine_decay_schedule(0, RATE, steps // 20, steps)
-    optimiser = optax.adamw(schedule, weight_decay=decay, mask={name: name in decayed for name in network})
+    optimiser = optax.adamw(
+        schedule, weight_decay=decay, mask={name: name in decayed for name in network}
+    )
 
     @jax.jit
     def improve(network, state, batch, step):
@@ -149,7 +201,9 @@ def _fit(loss, network, batches, steps, decay, decayed):
 
 
 def _start(random, drawn, zeros):
-    scales = {name: (0.3 if shape[0] > 200 else 1) / np.sqrt(shape[0]) for name, shape in drawn.items()}
+    scales = {
+        name: (0.3 if shape[0] > 200 else 1) / np.sqrt(shape[0]) for name, shape in drawn.items()
+    }
     network = {name: random.normal(0, scales[name], shape) for name, shape in drawn.items()}
     network |= {name: np.zeros(shape) for name, shape in zeros.items()}
     return {name: values.astype(np.float32) for name, values in network.items()}
@@ -167,25 +221,33 @@ def _true_and_rival_starts(true, rivals, random):
     count = len(true)
     drawn = np.take_along_axis(rivals, random.integers([0, 2], [4, rivals.shape[1]], (count, 2)), 1)
     beside = true[:, None] + random.choice([-1, 1], (count, 1)) * [1, 2, 3]
-    return np.column_stack([true, beside[:, 0], np.where(drawn == true[:, None], beside[:, 1:], drawn)])
+    return np.column_stack(
+        [true, beside[:, 0], np.where(drawn == true[:, None], beside[:, 1:], drawn)]
+    )
 
 
 def _hardest(network, background):
     scores = [
-        networks.site_network(network, TRAITS[background.strips[block]], ramps(background.distances[block]))
+        networks.site_network(
+            network, TRAITS[background.strips[block]], ramps(background.distances[block])
+        )
         for block in blocks(len(background.folds), model.SITES_AT_ONCE)
     ]
     return np.argsort(-np.concatenate(scores))[: int(HARD_SHARE * len(background.folds))]
 
 
 def _hide_flanks(strips, flanks):
-    """Most of miRBase lacks flanks. Negatives lose theirs as often, so that a lack tells nothing."""
-    return np.where(np.arange(len(STRIP)) < BELOW - flanks[..., None, None], np.uint8(UNSEEN), strips)
+    """Most of miRBase lacks flanks. Negatives lose theirs as often, so a lack tells nothing."""
+    return np.where(
+        np.arange(len(STRIP)) < BELOW - flanks[..., None, None], np.uint8(UNSEEN), strips
+    )
 
 
 def _mutated(strips, random):
     """Other letters with the same pairing, so that no family can be recognised by its own."""
-    state, facing, letter = np.unravel_index(strips, (len(TRAITS) // LETTER_COUNT**2, LETTER_COUNT, LETTER_COUNT))
+    state, facing, letter = np.unravel_index(
+        strips, (len(TRAITS) // LETTER_COUNT**2, LETTER_COUNT, LETTER_COUNT)
+    )
     drawn = random.integers(A, U + 1, strips.shape)
     new_letter = np.where(state == WOBBLED, facing, drawn)
     new_facing = np.select([state == WOBBLED, state == PAIRED], [letter, COMPLEMENT[drawn]], facing)

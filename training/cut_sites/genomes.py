@@ -1,6 +1,7 @@
 """Real genomes, without their own known genes and with examples planted in them, scanned."""
 
 from collections import defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +43,9 @@ def plant_genome(data, name, entries, folder):
     """`entries` have a `window`. Those that are neighbours in their own genome stay so."""
     kingdom, bases = GENOMES[name]
     random = np.random.default_rng(list(name.encode()))
-    letters = np.concatenate([encode([r.letters]).values for r in read_records(data / f"genomes/{name}.fa.gz")])
+    letters = np.concatenate(
+        [encode([r.letters]).values for r in read_records(data / f"genomes/{name}.fa.gz")]
+    )
     letters = letters[letters != N][-bases:]
     _erase_known(letters, Known.read(data / mirbase.HAIRPINS), kingdom, random)
     genes = _plant(letters, _one_of_each_family(entries, random))
@@ -55,11 +58,15 @@ def plant_genome(data, name, entries, folder):
 
 
 def _erase_known(letters, known, kingdom, random):
-    """Diverged copies of a young entry stay, since most are repeats and should be learnt as such."""
+    """Diverged copies of a young entry stay, since most are repeats to be learnt as such."""
     known = known.subset(known.column("clade") == kingdom)
-    matches = PrecursorSearcher(known.codes, "builtin").search(Ragged(letters, np.array([0, len(letters)])))
+    matches = PrecursorSearcher(known.codes, "builtin").search(
+        Ragged(letters, np.array([0, len(letters)]))
+    )
     conserved = known.genera[matches["precursor"].to_numpy()] >= CONSERVED_GENERA
-    for start, end in spans_of(matches.filter(conserved | (matches["identity"].to_numpy() >= EXACT))):
+    for start, end in spans_of(
+        matches.filter(conserved | (matches["identity"].to_numpy() >= EXACT))
+    ):
         random.shuffle(letters[max(0, start - ERASED_FLANK) : end + ERASED_FLANK])
 
 
@@ -82,8 +89,14 @@ def _one_of_each_family(entries, random):
 def _clusters(entries):
     clusters = [[entry] for entry in entries if not entry["track"]]
     last = None
-    for entry in sorted((e for e in entries if e["track"]), key=lambda e: (e["track"], e["position"])):
-        if last and last["track"] == entry["track"] and entry["position"] - last["position"] < CLUSTER_GAP:
+    for entry in sorted(
+        (e for e in entries if e["track"]), key=lambda e: (e["track"], e["position"])
+    ):
+        if (
+            last
+            and last["track"] == entry["track"]
+            and entry["position"] - last["position"] < CLUSTER_GAP
+        ):
             clusters[-1].append(entry)
         else:
             clusters.append([entry])
@@ -96,8 +109,10 @@ def _plant(letters, clusters):
     pieces = []
     for cluster in clusters:
         offsets = [0]
-        for before, entry in zip(cluster, cluster[1:], strict=False):
-            offsets.append(offsets[-1] + max(len(before["window"]), entry["position"] - before["position"]))
+        for before, entry in pairwise(cluster):
+            offsets.append(
+                offsets[-1] + max(len(before["window"]), entry["position"] - before["position"])
+            )
         pieces.append(list(zip(offsets, cluster, strict=True)))
     lengths = [piece[-1][0] + len(piece[-1][1]["window"]) for piece in pieces]
     gap, at, genes = (len(letters) - sum(lengths)) // (len(pieces) + 1), 0, []
@@ -107,6 +122,8 @@ def _plant(letters, clusters):
             window, start = entry["window"], at + offset
             letters[start : start + len(window)] = encode([window]).values
             start += window.find(entry["precursor"])
-            genes.append({"family": entry["family"], "start": start, "end": start + len(entry["precursor"])})
+            genes.append(
+                {"family": entry["family"], "start": start, "end": start + len(entry["precursor"])}
+            )
         at += length
     return pa.Table.from_pylist(genes)

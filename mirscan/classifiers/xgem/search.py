@@ -8,12 +8,12 @@ from typing import Any, cast
 
 import numpy as np
 
-from mirscan.trees import BoostedTrees
 from mirscan.classifiers.validation import Spread, Validation
 from mirscan.classifiers.xgem.encodings import feature_matrix
 from mirscan.classifiers.xgem.recipe import LEARNER_SETTINGS, Recipe
 from mirscan.features.batch import Batch
 from mirscan.features.parameters import Value
+from mirscan.trees import BoostedTrees
 
 
 def _steps(first: float, last: float, step: float) -> list[float]:

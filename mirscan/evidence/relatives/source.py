@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from mirscan.evidence.protocol import Finding, Query, Source
-from mirscan.homology.alignment import UNALIGNED, align_rows
 from mirscan.evidence.relatives.counterparts import MOST_COPIES, find_counterparts
 from mirscan.folding.engines import Engine, load_engine
+from mirscan.homology.alignment import UNALIGNED, align_rows
 from mirscan.sequence.alphabet import N, Ragged, encode, from_text
 from mirscan.sequence.fasta import read_records
 from mirscan.sequence.genome import Genome

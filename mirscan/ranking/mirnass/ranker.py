@@ -23,12 +23,17 @@ class MirnassRanker(Ranker):
     # Without negatives the graph does not depend on the labels, so it is built only once.
     _graph: tuple[Graph, Spectrum] | None = None
 
-    def fit_and_score(self, reference: Reference, homology: Homology, negative_rows: np.ndarray) -> Classification:
+    def fit_and_score(
+        self, reference: Reference, homology: Homology, negative_rows: np.ndarray
+    ) -> Classification:
         if not (positives := reference.positives):
             raise UsageError("miRNAss learns only from given precursors; pass --positives")
         matches = self.resources.labels(positives.file)
+        learnt = matches.filter(~self.excluded(matches))
         relevant = np.flatnonzero(positives.allowed)[homology.relevant]
-        if not len(rows := self._best_hairpins(matches.filter(np.isin(matches["precursor"], relevant)))):
+        if not len(
+            rows := self._best_hairpins(learnt.filter(np.isin(learnt["precursor"], relevant)))
+        ):
             raise InputError(
                 f"{positives.file.path}: none matches a hairpin of this genome, and miRNAss "
                 "learns only from matches; supply this species' precursors or drop --method"
@@ -40,9 +45,13 @@ class MirnassRanker(Ranker):
         if self._graph is None or (labels < 0).any():
             graph = build_graph(self._matrix, labels, options)
             self._graph = graph, build_spectrum(graph, options)
-        protected = rows_of(matches.filter(~np.isin(matches["precursor"], np.flatnonzero(positives.allowed)[homology.withheld])))
+        protected = rows_of(
+            matches.filter(
+                ~np.isin(matches["precursor"], np.flatnonzero(positives.allowed)[homology.withheld])
+            )
+        )
         result = classify(self._matrix, labels, options, *self._graph, protected=protected)
-        return Classification(result.scores.astype(np.float32), "miRNAss")
+        return Classification(result.scores.astype(np.float32), negative_rows, "miRNAss")
 
     def _best_hairpins(self, matches: pa.Table) -> np.ndarray:
         """The row of the one that best fills each match, on its strand."""
@@ -50,7 +59,9 @@ class MirnassRanker(Ranker):
         hairpins = self.scan.hairpins.take(matches["row"].to_numpy())
         keys = np.column_stack([self.scan.genome.spans(matches)[:, 0], matches["precursor"]])
         places = np.unique(keys, axis=0, return_inverse=True)[1]
-        return rows_of(matches.take(best_at_each(places, hairpins, spans_of(hairpins), spans_of(matches))))
+        return rows_of(
+            matches.take(best_at_each(places, hairpins, spans_of(hairpins), spans_of(matches)))
+        )
 
     @cached_property
     def _matrix(self) -> np.ndarray:

@@ -14,7 +14,6 @@ from mirscan.arrays import best_rows, blocks, place_in_group
 from mirscan.duplex.networks import BAND_WEIGHTS, TRAITS
 from mirscan.duplex.sites import BELOW, STRIP
 from mirscan.ranking.sites.description import array_of
-from mirscan.sequence.alphabet import LETTER_COUNT
 
 FEWEST_FAMILIES, MOST_OF_A_FAMILY, MOST_GENES = 5, 8, 600
 MOST_ROWS, BACKGROUND_CENTRES = 30_000, 200
@@ -23,7 +22,13 @@ NEWTON_STEPS, LARGEST_STEP = 8, 4
 PAIRED_TRAIT = 15
 
 
-def adapt(shortlist: pa.Table, measures: dict[str, np.ndarray], scores: np.ndarray, families: np.ndarray, unlabelled: np.ndarray) -> np.ndarray:
+def adapt(
+    shortlist: pa.Table,
+    measures: dict[str, np.ndarray],
+    scores: np.ndarray,
+    families: np.ndarray,
+    unlabelled: np.ndarray,
+) -> np.ndarray:
     """What to add to each score. `families` numbers those of the genes, and is -1 elsewhere."""
     genes = np.flatnonzero(families >= 0)
     genes = genes[place_in_group(families[genes], -scores[genes]) < MOST_OF_A_FAMILY][:MOST_GENES]
@@ -40,20 +45,30 @@ def adapt(shortlist: pa.Table, measures: dict[str, np.ndarray], scores: np.ndarr
     centred = scores - np.median(scores[genes])
 
     def design(rows: np.ndarray) -> np.ndarray:
-        columns = _similarity(points[rows], centres) @ basis, SLOPE_SPREAD * centred[rows], np.full(len(rows), 10)
+        columns = (
+            _similarity(points[rows], centres) @ basis,
+            SLOPE_SPREAD * centred[rows],
+            np.full(len(rows), 10),
+        )
         return np.column_stack(columns).astype(np.float32)
 
-    weights, left_out = _fit(design(fitted), centred[fitted], np.r_[families[genes], np.full(len(others), -1)])
+    weights, left_out = _fit(
+        design(fitted), centred[fitted], np.r_[families[genes], np.full(len(others), -1)]
+    )
     added = np.concatenate([design(np.r_[block]) @ weights for block in blocks(len(scores))])
     added[fitted] = left_out
     return added
 
 
-def _points(shortlist: pa.Table, measures: dict[str, np.ndarray], genes: np.ndarray, others: np.ndarray) -> np.ndarray:
+def _points(
+    shortlist: pa.Table, measures: dict[str, np.ndarray], genes: np.ndarray, others: np.ndarray
+) -> np.ndarray:
     """Standardised, with more weight on what sets the genes apart."""
     strips = array_of(shortlist, "strips").reshape(-1, 2, len(STRIP))
     sites = np.concatenate([_site_traits(strips[block]) for block in blocks(len(strips))])
-    points = np.column_stack([*measures.values(), *(array_of(shortlist, x) for x in ("upstream", "distances")), sites]).astype(np.float32)
+    points = np.column_stack(
+        [*measures.values(), *(array_of(shortlist, x) for x in ("upstream", "distances")), sites]
+    ).astype(np.float32)
     points -= points[others].mean(axis=0)
     points /= points[others].std(axis=0) + 1e-3
     points = points.clip(-3, 3, out=points)
@@ -65,7 +80,12 @@ def _points(shortlist: pa.Table, measures: dict[str, np.ndarray], genes: np.ndar
 def _site_traits(strips: np.ndarray) -> np.ndarray:
     traits = TRAITS[strips]
     bands = BAND_WEIGHTS @ traits[..., np.r_[:4, 9:13, 15:19]]
-    columns = bands.sum(axis=1), traits[:, 0, BELOW - 16 : BELOW + 28, PAIRED_TRAIT], traits[:, :, BELOW - 2 : BELOW + 2, :4], traits[:, 1, BELOW + 18 : BELOW + 21, :4]
+    columns = (
+        bands.sum(axis=1),
+        traits[:, 0, BELOW - 16 : BELOW + 28, PAIRED_TRAIT],
+        traits[:, :, BELOW - 2 : BELOW + 2, :4],
+        traits[:, 1, BELOW + 18 : BELOW + 21, :4],
+    )
     return np.hstack([column.reshape(len(strips), -1) for column in columns])
 
 
@@ -73,7 +93,9 @@ def _similarity(these: np.ndarray, those: np.ndarray) -> np.ndarray:
     return np.exp(2 * these @ those.T - (these**2).sum(axis=1)[:, None] - (those**2).sum(axis=1))
 
 
-def _fit(design: np.ndarray, offsets: np.ndarray, families: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _fit(
+    design: np.ndarray, offsets: np.ndarray, families: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """The weights, and each row's correction after one Newton step without it or its family."""
     is_gene, weights = families >= 0, np.zeros(design.shape[1], np.float32)
     weights[-1] = (np.log(is_gene.sum()) - np.log(np.exp(offsets).sum())) / design[0, -1]
@@ -92,5 +114,7 @@ def _fit(design: np.ndarray, offsets: np.ndarray, families: np.ndarray) -> tuple
     for family in np.unique(families[is_gene]):
         rows = np.flatnonzero(families == family)
         block = spread[rows] @ design[rows].T
-        left_out[rows] = added[rows] - block @ np.linalg.solve(np.eye(len(rows)) - curves[rows, None] * block, errors[rows])
+        left_out[rows] = added[rows] - block @ np.linalg.solve(
+            np.eye(len(rows)) - curves[rows, None] * block, errors[rows]
+        )
     return weights, left_out

@@ -34,7 +34,7 @@ def describe(
         "length": np.log(np.diff(places)[:, 0]),
         "stem_quality": np.log(stems.quality[sites.row].clip(1)),
         "energy_per_base": hairpins["mfe"].to_numpy() / np.diff(places)[:, 0],
-        **_fold(duplexes, sites, temperature),
+        **fold_measures(duplexes, sites, temperature),
         **_surroundings(genome, hairpins),
     }
     arrays = {
@@ -59,7 +59,7 @@ def _as_column(values: np.ndarray) -> pa.Array:
     return pa.FixedSizeListArray.from_arrays(values.ravel(), int(np.prod(values.shape[1:])))
 
 
-def _fold(duplexes: Duplexes, sites: Sites, temperature: float) -> dict[str, np.ndarray]:
+def fold_measures(duplexes: Duplexes, sites: Sites, temperature: float) -> dict[str, np.ndarray]:
     """The precursor with its lower stem, beside its ensemble, its shuffles and its mirror image."""
     engine, stem = load_engine("vector", temperature), _around_site(duplexes, sites, LOWER_STEM)
     mirror = Ragged(reverse_complement(stem.values), stem.offsets[-1] - stem.offsets[::-1])
@@ -67,7 +67,9 @@ def _fold(duplexes: Duplexes, sites: Sites, temperature: float) -> dict[str, np.
     ensemble = ensembles(stem, energy, temperature)
     shuffled = engine.energies(shuffles(stem, SHUFFLES)).reshape(-1, SHUFFLES).mean(axis=1) / 100
     triplets = words_of(stem, 3)
-    distinct = np.unique((row_of_letters(stem).astype(np.int64) * 64 + triplets)[triplets != NO_WORD])
+    distinct = np.unique(
+        (row_of_letters(stem).astype(np.int64) * 64 + triplets)[triplets != NO_WORD]
+    )
     return {
         "energy": energy,
         "beyond_shuffles": (shuffled - energy) / np.sqrt(2 - shuffled),
@@ -93,8 +95,12 @@ def _surroundings(genome: Genome, hairpins: pa.Table) -> dict[str, np.ndarray]:
     windows = np.column_stack([offsets[:-1], offsets[1:]])
     starts, ends = (windows + np.array([SURROUNDINGS, -SURROUNDINGS])).T
     loops = starts + hairpins["loop"].to_numpy() - spans_of(hairpins)[:, 0]
-    found = context.context(packed, context.Places(starts, ends, loops, is_minus(hairpins), windows))
-    return {name.removeprefix(context.PREFIX): found[name] for name in found if "region" not in name}
+    found = context.context(
+        packed, context.Places(starts, ends, loops, is_minus(hairpins), windows)
+    )
+    return {
+        name.removeprefix(context.PREFIX): found[name] for name in found if "region" not in name
+    }
 
 
 def _upstream_words(genome: Genome, hairpins: pa.Table) -> np.ndarray:

@@ -30,7 +30,9 @@ def look_alikes(shortlist: pa.Table) -> np.ndarray:
     """The mean log2 of how many places have each word. Old transposons show only in this way."""
     letters = np.ascontiguousarray(_letters(shortlist, COMPARED))
     length = int(np.clip(np.log2(2 * letters.size / CHANCE_WORD_SHARE + 1) // 2, 10, 17))
-    strands = both_strands(Ragged(letters.ravel(), np.arange(2 * len(letters) + 1) * letters.shape[2]))
+    strands = both_strands(
+        Ragged(letters.ravel(), np.arange(2 * len(letters) + 1) * letters.shape[2])
+    )
     forward, reverse = words_of(strands, length).reshape(2, -1)
     words = np.minimum(forward, np.roll(reverse[::-1], 1 - length))
     rows = np.flatnonzero(words != NO_WORD) // (2 * letters.shape[2])
@@ -42,7 +44,11 @@ def look_alikes(shortlist: pa.Table) -> np.ndarray:
 
 
 def neighbours(
-    shortlist: pa.Table, spans: np.ndarray, tracks: np.ndarray, trust: np.ndarray, families: tuple[np.ndarray, np.ndarray] | None = None
+    shortlist: pa.Table,
+    spans: np.ndarray,
+    tracks: np.ndarray,
+    trust: np.ndarray,
+    families: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> dict[str, np.ndarray]:
     """The most trusted of the given precursors within each reach, on the same strand.
 
@@ -66,7 +72,10 @@ def seeds_of(shortlist: pa.Table) -> np.ndarray:
     letters = _letters(shortlist, slice(None))
     words = words_of(Ragged(letters.ravel(), np.array([0, letters.size])), SEED)
     origins = BELOW, len(STRIP) - 1 - BELOW
-    at = [[origin + start for start in starts] for origin, starts in zip(origins, SEED_STARTS, strict=True)]
+    at = [
+        [origin + start for start in starts]
+        for origin, starts in zip(origins, SEED_STARTS, strict=True)
+    ]
     return words.reshape(letters.shape)[:, [[0], [1]], at]
 
 

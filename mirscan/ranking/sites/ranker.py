@@ -8,11 +8,13 @@ import pyarrow as pa
 from scipy.special import expit
 
 from mirscan.arrays import first_of_each, with_columns
-from mirscan.duplex.model import FILE, kingdom_of, shipped_model, within
+from mirscan.duplex.model import FILE, kingdom_of, seen_families, shipped_model, within
+from mirscan.hairpins.places import places_at
+from mirscan.hairpins.scanned import Scan
 from mirscan.homology.hits import arms_of, extent
 from mirscan.homology.homology import Homology
 from mirscan.ranking.errors import ErrorRates
-from mirscan.ranking.protocol import LogOdds, Ranker
+from mirscan.ranking.protocol import LogOdds, Ranker, Resources
 from mirscan.ranking.sites import neighbours, terms
 from mirscan.ranking.sites.adaptation import adapt
 from mirscan.ranking.sites.shortlist import screen_part, shortlist_part
@@ -29,8 +31,8 @@ DEFINITION = 1  # raise this whenever the shortlist changes, so that caches are 
 FALSE_PER_MB = frozendict(animal=0.5, plant=0.5, virus=3.0)
 # So far down, nearly every call is false, and their number shows how error-prone a genome is.
 GAUGE_PER_MB, GAUGE_PSEUDOCOUNT = 8, 20
-FEWEST_OWN_FAMILIES = 30  # to measure recall on the genome's own known genes
-NEGATIVE_COST = 30
+# Recall is measured on the genome's own known genes if the model has seen few of their families.
+FEWEST_OWN_FAMILIES, LEAST_UNSEEN_SHARE = 30, 0.8
 
 
 @dataclass(frozen=True)
@@ -51,61 +53,102 @@ class Shortlist:
 class SiteRanker(Ranker):
     _shortlists: dict[str, Shortlist] = field(default_factory=dict)
 
-    def fit_and_score(self, reference: Reference, homology: Homology, negative_rows: np.ndarray) -> LogOdds:
+    def fit_and_score(
+        self, reference: Reference, homology: Homology, negative_rows: np.ndarray
+    ) -> LogOdds:
         clade = homology.require_clade(reference)
-        kingdom, genes = kingdom_of(clade), homology.genes
-        shortlist, shipped = self._shortlist(kingdom), shipped_model(kingdom).weights
-        weights, calibration = within(shipped, "weights"), within(shipped, "calibration")
-        gene_at, examples = _genes_among(self.scan.genome, shortlist, genes)
+        if (kingdom := kingdom_of(clade)) not in self._shortlists:
+            self._shortlists[kingdom] = load_shortlist(self.scan, self.resources, kingdom)
+        shortlist, genome = self._shortlists[kingdom], self.scan.genome
+        genes = homology.genes.filter(~self.excluded(homology.genes))
+        gene_at, examples = _genes_among(genome, shortlist, genes)
+        rows, weights = (
+            shortlist.table["row"].to_numpy(),
+            within(shipped_model(kingdom).weights, "weights"),
+        )
+        unlabelled = (gene_at < 0) & ~np.isin(rows, negative_rows)
+        unlabelled &= ~self.excluded(
+            places_at(genome, shortlist.spans, shortlist.table["track"].to_numpy() % 2)
+        )
 
         parts = terms.weigh(shortlist.measures, weights)
         if kingdom == "animal":  # in plants, adapting does more harm than good
-            families = np.r_[np.unique(genes["family"], return_inverse=True)[1], -1][np.where(examples, gene_at, -1)]
-            parts["likeness"] = _adapted(shortlist, sum(parts.values()), families, gene_at < 0)
-            parts |= terms.weigh(self._company(shortlist, reference, homology, sum(parts.values()), gene_at), weights)
+            families = np.r_[np.unique(genes["family"], return_inverse=True)[1], -1][
+                np.where(examples, gene_at, -1)
+            ]
+            parts["likeness"] = _adapted(
+                shortlist, np.sum([*parts.values()], axis=0), families, unlabelled
+            )
+            seeds = _known_seeds(reference, homology.plausible)
+            trust = expit(sum(parts.values())) * unlabelled
+            parts |= terms.weigh(self._company(shortlist, genes, gene_at, seeds, trust), weights)
         scores = np.sum(list(parts.values()), axis=0)
 
-        errors = _error_rates(shortlist, scores, gene_at, genes, calibration, clade)
-        rows = shortlist.table["row"].to_numpy()
+        errors = _error_rates(
+            shortlist, scores, unlabelled, _held_out(scores, gene_at, genes, kingdom), clade
+        )
         # The other hairpins follow the shortlist's better three quarters, in the screen's order.
-        everything = shortlist.screened + np.float32(np.quantile(scores, 0.25) - np.delete(shortlist.screened, rows).max(initial=-30))
+        everything = shortlist.screened + np.float32(
+            np.quantile(scores, 0.25) - np.delete(shortlist.screened, rows).max(initial=-30)
+        )
         everything[rows] = scores
-        everything[negative_rows] -= NEGATIVE_COST
-        return LogOdds(everything, rows, parts, errors)
+        return LogOdds(everything, negative_rows, rows, parts, errors)
 
-    def _shortlist(self, kingdom: str) -> Shortlist:
-        if kingdom not in self._shortlists:
-            key, genome = [DEFINITION, kingdom, checksum(FILE)], self.scan.genome
-            screened = self.resources.by_part("screen", key, partial(_screen, kingdom))
-            described = self.resources.by_part("shortlist", key, partial(_describe, kingdom, self.scan.settings.temperature), screened)
-            parts = zip(screened.first_rows, described.parts(), strict=False)
-            table = pa.concat_tables(with_columns(part, {"row": first + part["row"].to_numpy()}) for first, (_, part) in parts).combine_chunks()
-            megabases = sum(np.count_nonzero(letters_of(genome.packed(*self.scan.region(part)))) for part in range(len(screened.first_rows) - 1)) / 1e6
-            scores = np.concatenate([part["score"].to_numpy() for _, part in screened.parts(["score"])])
-            self._shortlists[kingdom] = Shortlist(table, terms.measure(table), scores, megabases)
-        return self._shortlists[kingdom]
-
-    def _company(self, shortlist: Shortlist, reference: Reference, homology: Homology, scores: np.ndarray, gene_at: np.ndarray) -> dict[str, np.ndarray]:
+    def _company(
+        self,
+        shortlist: Shortlist,
+        genes: pa.Table,
+        gene_at: np.ndarray,
+        seeds: np.ndarray,
+        trust: np.ndarray,
+    ) -> dict[str, np.ndarray]:
         """The measures of seeds and clusters. A gene is credited with neither by its own family."""
-        genes, table = homology.genes, shortlist.table
-        seed = neighbours.seed_odds(neighbours.seeds_of(table), _known_seeds(reference, homology.plausible))
+        table = shortlist.table
+        seed = neighbours.seed_odds(neighbours.seeds_of(table), seeds)
         spans = np.r_[shortlist.spans, extent(arms_of(genes))]
         tracks = np.r_[table["track"].to_numpy(), self.scan.genome.tracks(genes)]
-        trust = np.r_[expit(scores) * (gene_at < 0), np.ones(len(genes))]
+        trust = np.r_[trust, np.ones(len(genes))]
         kin = np.r_[np.full(len(table), -1), np.unique(genes["family"], return_inverse=True)[1]]
         own = np.r_[kin[len(table) :], -2][gene_at]
-        return {"seed": seed * (gene_at < 0)} | neighbours.neighbours(table, spans, tracks, trust, (own, kin))
+        return {"seed": seed * (gene_at < 0)} | neighbours.neighbours(
+            table, spans, tracks, trust, (own, kin)
+        )
+
+
+def load_shortlist(scan: Scan, resources: Resources, kingdom: str) -> Shortlist:
+    key, temperature = [DEFINITION, kingdom, checksum(FILE)], scan.settings.temperature
+    screened = resources.by_part("screen", key, partial(_screen, kingdom))
+    described = resources.by_part(
+        "shortlist", key, partial(_describe, kingdom, temperature), screened
+    )
+    parts = zip(screened.first_rows, described.parts(), strict=False)
+    table = pa.concat_tables(
+        with_columns(part, {"row": first + part["row"].to_numpy()}) for first, (_, part) in parts
+    ).combine_chunks()
+    regions = map(scan.region, range(len(screened.first_rows) - 1))
+    bases = sum(np.count_nonzero(letters_of(scan.genome.packed(*region))) for region in regions)
+    scores = np.concatenate([part["score"].to_numpy() for _, part in screened.parts(["score"])])
+    return Shortlist(table, terms.measure(table), scores, bases / 1e6)
 
 
 def _screen(kingdom: str, genome: Genome, hairpins: pa.Table, region: tuple[int, int]) -> pa.Table:
     return screen_part(genome, hairpins, region, shipped_model(kingdom))
 
 
-def _describe(kingdom: str, temperature: float, genome: Genome, hairpins: pa.Table, region: tuple[int, int], screened: pa.Table) -> pa.Table:
+def _describe(
+    kingdom: str,
+    temperature: float,
+    genome: Genome,
+    hairpins: pa.Table,
+    region: tuple[int, int],
+    screened: pa.Table,
+) -> pa.Table:
     return shortlist_part(genome, hairpins, region, shipped_model(kingdom), screened, temperature)
 
 
-def _genes_among(genome: Genome, shortlist: Shortlist, genes: pa.Table) -> tuple[np.ndarray, np.ndarray]:
+def _genes_among(
+    genome: Genome, shortlist: Shortlist, genes: pa.Table
+) -> tuple[np.ndarray, np.ndarray]:
     """The gene that each hairpin lies at, or -1, and which are the genes' best on their strands."""
     row, gene = same_places(shortlist.spans, extent(arms_of(genes)))
     gene_at, examples = np.full(len(shortlist.table), -1), np.zeros(len(shortlist.table), bool)
@@ -116,12 +159,16 @@ def _genes_among(genome: Genome, shortlist: Shortlist, genes: pa.Table) -> tuple
     return gene_at, examples
 
 
-def _adapted(shortlist: Shortlist, scores: np.ndarray, families: np.ndarray, unlabelled: np.ndarray) -> np.ndarray:
+def _adapted(
+    shortlist: Shortlist, scores: np.ndarray, families: np.ndarray, unlabelled: np.ndarray
+) -> np.ndarray:
     """The correction, moved so that a score means what it did at the gauge's depth."""
     added = adapt(shortlist.table, shortlist.measures, scores, families, unlabelled)
     if not added.any():
         return added
-    depth = min(int(2 * GAUGE_PER_MB * shortlist.megabases) + GAUGE_PSEUDOCOUNT, unlabelled.sum() // 2)
+    depth = min(
+        int(2 * GAUGE_PER_MB * shortlist.megabases) + GAUGE_PSEUDOCOUNT, unlabelled.sum() // 2
+    )
     before, after = (np.sort(each[unlabelled])[-depth] for each in (scores, scores + added))
     return added + before - after
 
@@ -132,27 +179,48 @@ def _known_seeds(reference: Reference, plausible: np.ndarray) -> np.ndarray:
     family = np.unique(profiles.families, return_inverse=True)[1]
     weights = plausible * profiles.placed / np.bincount(family)[family]
     seeds = profiles.consensus >> 2 * (LENGTH - 1 - neighbours.SEED) & 4**neighbours.SEED - 1
-    return neighbours.count_seeds(seeds, weights[:, None] * (np.arange(2) == profiles.guide_sides[:, None]))
+    return neighbours.count_seeds(
+        seeds, weights[:, None] * (np.arange(2) == profiles.guide_sides[:, None])
+    )
 
 
-def _error_rates(shortlist: Shortlist, scores: np.ndarray, gene_at: np.ndarray, genes: pa.Table, calibration: dict[str, np.ndarray], clade: str) -> ErrorRates:
-    false, megabases = calibration["false"], float(calibration["megabases"])
-    gauge = false[int(GAUGE_PER_MB * megabases)]
-    deep = np.flatnonzero((gene_at < 0) & (scores >= gauge))
+def _held_out(
+    scores: np.ndarray, gene_at: np.ndarray, genes: pa.Table, kingdom: str
+) -> tuple[np.ndarray, np.ndarray, str]:
+    """Scores of real genes that the models had not seen, their families, and whose they are."""
+    known, best = genes["known"].to_numpy(), np.full(len(genes), -np.inf)
+    np.maximum.at(best, gene_at[gene_at >= 0], scores[gene_at >= 0])
+    families = genes["family"].to_numpy().astype(str)
+    unseen = known & ~np.isin(families, seen_families())
+    if (
+        len(set(families[unseen])) >= FEWEST_OWN_FAMILIES
+        and unseen.sum() >= LEAST_UNSEEN_SHARE * known.sum()
+    ):
+        return best[unseen], families[unseen], "this genome's known genes"
+    shipped = within(shipped_model(kingdom).weights, "calibration")
+    return shipped["genes"], shipped["families"], f"genes of other {kingdom}s, planted in real DNA"
+
+
+def _error_rates(
+    shortlist: Shortlist,
+    scores: np.ndarray,
+    unlabelled: np.ndarray,
+    held_out: tuple[np.ndarray, np.ndarray, str],
+    clade: str,
+) -> ErrorRates:
+    shipped = within(shipped_model(kingdom_of(clade)).weights, "calibration")
+    false, megabases = shipped["false"], float(shipped["megabases"])
+    deep = np.flatnonzero(unlabelled & (scores >= false[int(GAUGE_PER_MB * megabases)]))
     loci = len(np.unique(leaders(shortlist.spans[deep], -scores[deep])))
-    proneness = (loci + GAUGE_PSEUDOCOUNT) / (GAUGE_PER_MB * shortlist.megabases + GAUGE_PSEUDOCOUNT)
-    rates = false, proneness * shortlist.megabases / megabases, float(false[int(FALSE_PER_MB[clade] * megabases)])
-
-    known, held_out = genes["known"].to_numpy(), np.full(len(genes), -np.inf)
-    np.maximum.at(held_out, gene_at[gene_at >= 0], scores[gene_at >= 0])
-    families = genes["family"].to_numpy()[known].astype(str)
-    if len(set(families)) >= FEWEST_OWN_FAMILIES:
-        held_out, origin = held_out[known], "this genome's known genes"
-    else:
-        held_out, families = calibration["genes"], calibration["families"]
-        origin = f"genes of other {kingdom_of(clade)}s, planted in real DNA"
+    proneness = (loci + GAUGE_PSEUDOCOUNT) / (
+        GAUGE_PER_MB * shortlist.megabases + GAUGE_PSEUDOCOUNT
+    )
+    cutoff = round(float(false[int(FALSE_PER_MB[clade] * megabases)]), 1)
+    genes, families, origin = held_out
     note = (
-        f"Recall is estimated from {origin}: {len(held_out):,} in {len(set(families)):,} families, "
+        f"Recall is estimated from {origin}: {len(genes):,} in {len(set(families)):,} families, "
         "each scored without homology by models that had not seen its family."
     )
-    return ErrorRates(held_out, families, *rates, note)
+    return ErrorRates(
+        genes, families, false, proneness * shortlist.megabases / megabases, cutoff, note
+    )

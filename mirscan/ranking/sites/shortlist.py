@@ -8,8 +8,7 @@ import pyarrow as pa
 
 from mirscan.arrays import best_rows, ratio, with_columns
 from mirscan.duplex.model import CutModel
-from mirscan.duplex.sites import Duplexes
-from mirscan.hairpins.embed import MARGIN
+from mirscan.duplex.sites import duplexes_of
 from mirscan.ranking.sites.description import describe
 from mirscan.sequence.alphabet import offsets_of
 from mirscan.sequence.genome import Genome
@@ -43,15 +42,14 @@ def shortlist_part(
     hairpins = hairpins.take(rows)
     duplexes = duplexes_of(genome, hairpins)
     cuts = model.cuts(duplexes)
-    scores = {"cut_site": cuts.scores.mean(axis=1), "stem": model.stem_scores(hairpins).mean(axis=1)}
+    scores = {
+        "cut_site": cuts.scores.mean(axis=1),
+        "stem": model.stem_scores(hairpins).mean(axis=1),
+    }
     merit = scores["cut_site"] + scores["stem"] / 2 - 1.5 * screened["repeat_cost"].to_numpy()[rows]
     kept = best_rows(merit, round(DESCRIBED_PER_MB * megabases))
     columns = describe(genome, hairpins.take(kept), duplexes, cuts.sites.take(kept), temperature)
     return with_columns(pa.table({"row": rows} | scores).take(kept), columns)
-
-
-def duplexes_of(genome: Genome, hairpins: pa.Table) -> Duplexes:
-    return Duplexes(hairpins.append_column("extended", genome.around(hairpins, MARGIN)))
 
 
 def _repeated(genome: Genome, spans: np.ndarray) -> np.ndarray:

@@ -23,12 +23,19 @@ MEASURES = frozendict(
 def measure(shortlist: pa.Table) -> dict[str, np.ndarray]:
     """All but the seed's and the cluster's, which depend on the genes that are known."""
     stored = [field.name for field in shortlist.schema if field.type == pa.float32()]
-    return {name: shortlist[name].to_numpy() for name in stored} | {"look_alikes": neighbours.look_alikes(shortlist)}
+    return {name: shortlist[name].to_numpy() for name in stored} | {
+        "look_alikes": neighbours.look_alikes(shortlist)
+    }
 
 
-def weigh(measures: Mapping[str, np.ndarray], weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Each part that has any measure with a weight. A weight is a line: its ends, and their values."""
-    parts = {part: [name for name in names if name in measures and name in weights] for part, names in MEASURES.items()}
+def weigh(
+    measures: Mapping[str, np.ndarray], weights: Mapping[str, np.ndarray]
+) -> dict[str, np.ndarray]:
+    """Each part that has a weighted measure. A weight is a line: its ends, and their values."""
+    parts = {
+        part: [name for name in names if name in measures and name in weights]
+        for part, names in MEASURES.items()
+    }
     return {
         part: np.sum([np.interp(measures[name], *weights[name]) for name in names], axis=0)
         for part, names in parts.items()
