@@ -16,7 +16,7 @@ from mirscan.sequence.genome import Genome
 from mirscan.sequence.intervals import is_minus, on_strand, same_places
 
 # A homolog that only just passes is about as sure as a novel locus with this score.
-HOMOLOG_SCORE = 6.0
+HOMOLOG_SCORE = 2.0
 FEWEST_EXAMINED, EXAMINED_PER_MB = 3_000, 10
 OF_A_GENE = ["status", "family", "match", "identity", "matched", "name"]
 

@@ -24,11 +24,11 @@ def named_loci(candidates: pa.Table, name_prefix: str | None) -> pa.Table:
     """The candidates with a `name`. It ends in the id, so it is as unique and stable as that."""
     check_name_prefix(name_prefix)
     if name_prefix is None:
-        return candidates.append_column("name", candidates["id"])
+        return candidates.drop_columns("name").append_column("name", candidates["id"])
     # Viral families already begin with their species.
     family = pc.replace_substring_regex(candidates["family"], f"^{re.escape(name_prefix)}-", "")
     names = joined(name_prefix, family.fill_null("novel"), candidates["id"], separator="-")
-    return candidates.append_column("name", names)
+    return candidates.drop_columns("name").append_column("name", names)
 
 
 def named_arms(loci: pa.Table) -> pa.Table:
