@@ -1,6 +1,7 @@
 """Opening the user's text files."""
 
 import io
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -34,6 +35,11 @@ def open_text(path: Path, errors: str = "strict") -> Iterator[TextIO]:
             yield io.TextIOWrapper(buffered, "utf-8-sig", errors)
         except UnicodeDecodeError:
             raise InputError(f"{path}: not a file that can be read; supply {ACCEPTED}") from None
+
+
+def printable(name: str) -> str:
+    """A file's name as text that can be written, even if its bytes are not UTF-8."""
+    return os.fsencode(name).decode(errors="replace")
 
 
 @contextmanager

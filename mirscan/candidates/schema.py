@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-SUMMARY_VERSION = 1
+SUMMARY_FORMAT, SUMMARY_VERSION = "mirscan-summary", 1
 # The parts of a score, each with its meaning. A locus has a column `score_PART` for each.
 SCORE_PARTS = frozendict(
     homology="its match to a known gene or family",
@@ -61,6 +61,7 @@ CANDIDATES = pa.schema(
         *((f"score_{part}", pa.float64()) for part in SCORE_PARTS),  # null if it plays no part
     ]
 )
+RECORDS = pa.schema([("name", pa.string()), ("length", pa.int64())])  # of the genome
 # What the cut-off adds to a locus.
 LISTING = ("rank", "tier", "recall", "false_calls", "cluster")
 LOCI = pa.schema(
@@ -69,6 +70,16 @@ LOCI = pa.schema(
         ("examined", pa.bool_()),  # for evidence and copies; the rest only fill a long list
         ("certain", pa.bool_()),  # a gene, or confirmed by evidence, so that any list holds it
         ("repeat", pa.bool_()),
+    ]
+)
+# The reads whose middles lie in each locus, without their tails, in all libraries together.
+READS = pa.schema(
+    [
+        ("id", pa.string()),
+        ("start", pa.int64()),  # from the locus's first base, on its strand; may pass its ends
+        ("end", pa.int64()),
+        ("antisense", pa.bool_()),
+        ("reads", pa.float64()),  # a read with several places is shared among them
     ]
 )
 
@@ -134,6 +145,9 @@ class Summary:
     completeness: Completeness
     families: dict[str, int]  # the copies of each that was found
     inputs: dict[str, list[str]] = field(default_factory=dict)  # other files' names, by option
+    genome_files: list[str] = field(default_factory=list)  # empty for a run begun by 0.1.0
+    versions: dict[str, str | None] = field(default_factory=dict)  # None if a program was not used
+    methods: str = ""  # a paragraph for a paper
 
 
 @dataclass(frozen=True)
@@ -142,3 +156,5 @@ class Prediction:
     summary: Summary
     positives: pa.Table  # name, family, fate, id, rank
     families: pa.Table  # family, relatives (species that have it), found, loci, best_id, expected
+    reads: pa.Table = field(default_factory=READS.empty_table)
+    records: pa.Table = field(default_factory=RECORDS.empty_table)

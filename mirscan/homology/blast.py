@@ -1,6 +1,7 @@
 """Proposing places with NCBI BLAST+."""
 
 import os
+import re
 import subprocess
 from tempfile import TemporaryDirectory, TemporaryFile
 
@@ -68,6 +69,12 @@ class BlastProposer:
             raise MirscanError(
                 f"{command[0]} failed with status {error.returncode} ({cause}); {remedy}"
             ) from None
+
+
+def blast_version() -> str:
+    command, environment = ["blastn", "-version"], os.environ | ENVIRONMENT
+    said = subprocess.run(command, env=environment, capture_output=True, text=True).stdout
+    return found[0] if (found := re.search(r"\d+(\.\d+)+", said)) else "of unknown version"
 
 
 def _require_scratch(size: int) -> None:

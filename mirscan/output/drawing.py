@@ -1,13 +1,20 @@
-"""Geometry for the report: where a hairpin's letters go, and the curve of recall."""
+"""Geometry for the report: hairpins, their reads, their places, and the curve of recall."""
 
 import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import RNA
 
+from mirscan.arrays import best_rows
 from mirscan.candidates.schema import RecallPoint
+from mirscan.sequence.alphabet import offsets_of
+
+MOST_TRACKS = 30
+MOST_READS = 12  # distinct ones, drawn singly under a hairpin
 
 
 def hairpin_layout(structure: str) -> list[int]:
@@ -29,13 +36,61 @@ def hairpin_layout(structure: str) -> list[int]:
     return np.diff(corners, axis=0, prepend=0).ravel().tolist()
 
 
+def genome_map(records: pa.Table, loci: pa.Table) -> tuple[list[dict], list[list[int]]]:
+    """The tracks of the genome's picture, and each locus's track and position on it.
+
+    The longest records get a track each, and the rest lie end to end on one more.
+    """
+    lengths = records["length"].to_numpy()
+    own = np.sort(np.argsort(-lengths, kind="stable")[:MOST_TRACKS])
+    tracks = records.select(["name", "length"]).take(own).to_pylist()
+    track = np.full(len(records), len(own))
+    track[own] = np.arange(len(own))
+    is_pooled = track == len(own)
+    starts = offsets_of(lengths * is_pooled)
+    if is_pooled.any():
+        name = f"{is_pooled.sum():,} more"
+        tracks.append({"name": name, "length": int(starts[-1]), "pooled": True})
+    record = pc.index_in(loci["chrom"], records["name"]).to_numpy()
+    positions = loci["start"].to_numpy() + starts[record] * is_pooled[record]
+    return tracks, np.column_stack([track[record], positions]).tolist()
+
+
+def read_piles(reads: pa.Table, loci: pa.Table) -> list[dict | None]:
+    """For each locus that has reads, their depth on each strand and the commonest of them."""
+    owners = pc.index_in(reads["id"], loci["id"]).fill_null(len(loci)).to_numpy()
+    columns = [reads[name].to_numpy() for name in ("start", "end", "antisense", "reads")]
+    rows = np.column_stack(columns).astype(np.float64)
+    order = np.lexsort((*rows.T[::-1], owners))
+    bounds = np.searchsorted(owners[order], np.arange(len(loci) + 1))
+    return [_pile(pile) if len(pile) else None for pile in np.split(rows[order], bounds)[1:-1]]
+
+
+def _pile(reads: np.ndarray) -> dict:
+    is_antisense, counts = reads[:, 2] > 0, reads[:, 3]
+    return {
+        "sense": _depth_steps(reads[~is_antisense]),
+        "antisense": _depth_steps(reads[is_antisense]),
+        "commonest": reads[np.sort(best_rows(counts, MOST_READS))].round(2).tolist(),
+        "total": counts.sum().round(2).item(),
+        "distinct": len(reads),
+    }
+
+
+def _depth_steps(reads: np.ndarray) -> list[list[float]]:
+    """Each position at which the depth changes, with the depth from there on."""
+    positions, step = np.unique(reads[:, :2].T.ravel(), return_inverse=True)
+    changes = np.bincount(step, np.r_[reads[:, 3], -reads[:, 3]])
+    return np.column_stack([positions, changes.cumsum().round(2) + 0.0]).tolist()
+
+
 @dataclass(frozen=True)
 class RecallPlot:
     """Positions in the plot's own pixels, with the length of the list on a logarithmic axis."""
 
     curve: list[RecallPoint]
     width: int = 540
-    height: int = 190
+    height: int = 120
 
     @cached_property
     def decades(self) -> float:

@@ -1,6 +1,7 @@
 """GFF3 in miRBase's layout: each hairpin, followed by the arms that derive from it."""
 
 import re
+from collections.abc import Mapping, Sequence
 from typing import TextIO
 
 import pyarrow as pa
@@ -17,38 +18,48 @@ HEADER = (
 # The standard would escape more, but bedtools and samtools compare names without decoding them.
 RESERVED_IN_SEQID = r"^[#>]"
 RESERVED_IN_VALUE = r"[\x00-\x1f\x7f%;=&,]"
+ALONG_THE_GENOME = [(name, "ascending") for name in ("chrom", "start", "end", "id")]
 # Each attribute, and the column that holds it.
-LOCUS_ATTRIBUTES = {"ID": "id", "Name": "name"} | {
-    name: name for name in ("status", "rank", "tier", "family", "match")
-}
+LOCUS_ATTRIBUTES = (
+    {"ID": "id", "Name": "label"}
+    | {name: name for name in ("status", "rank", "tier", "family", "match")}
+    | {"Alias": "alias"}
+)
 ARM_ATTRIBUTES = {
     "ID": "id",
-    "Name": "name",
+    "Name": "label",
     "Derives_from": "parent",
     "role": "role",
     "evidence": "source",
+    "Alias": "alias",
 }
 
 
 def write_gff3(loci: pa.Table, arms: pa.Table, handle: TextIO) -> None:
     """`loci` and `arms` come from `naming`. Hairpins are sorted by record and start."""
-    loci = loci.sort_by([(name, "ascending") for name in ("chrom", "start", "end", "id")])
+    loci = loci.sort_by(ALONG_THE_GENOME)
     scores = rounded("score", loci["score"]).cast(pa.string()).fill_null(".")
-    lines = [
-        _lines(loci, "miRNA_primary_transcript", scores, LOCUS_ATTRIBUTES),
-        _lines(arms, "miRNA", ".", ARM_ATTRIBUTES),
-    ]
-    places = [pc.index_in(ids, loci["id"]) for ids in (loci["id"], arms["parent"])]
-    features = pa.concat_tables(
-        pa.table({"line": line, "place": place}) for line, place in zip(lines, places, strict=True)
-    )
+    of_loci = {key: loci[name] for key, name in LOCUS_ATTRIBUTES.items()}
+    of_arms = {key: arms[name] for key, name in ARM_ATTRIBUTES.items()}
+    hairpins = feature_lines(loci, "miRNA_primary_transcript", of_loci, scores)
+    features = (loci["id"], hairpins), (arms["parent"], feature_lines(arms, "miRNA", of_arms))
     handle.write(HEADER)
-    write_lines(features.sort_by("place")["line"], handle)
+    write_by_locus(loci["id"], features, handle)
 
 
-def _lines(features: pa.Table, kind: str, score: Column | str, keys: dict[str, str]) -> Column:
+def write_by_locus(ids: Column, features: Sequence[tuple[Column, Column]], handle: TextIO) -> None:
+    """Each kind of feature is given as its loci and its lines. A locus's lines come together."""
+    table = pa.concat_tables(
+        pa.table({"line": lines, "place": pc.index_in(loci, ids)}) for loci, lines in features
+    )
+    write_lines(table.sort_by("place")["line"], handle)
+
+
+def feature_lines(
+    features: pa.Table, kind: str, attributes: Mapping[str, Column], score: Column | str = "."
+) -> Column:
     pairs = (
-        joined(f"{key}=", _escaped(features[name], RESERVED_IN_VALUE)) for key, name in keys.items()
+        joined(f"{key}=", _escaped(values, RESERVED_IN_VALUE)) for key, values in attributes.items()
     )
     return joined(
         _escaped(features["chrom"], RESERVED_IN_SEQID),

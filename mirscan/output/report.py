@@ -1,82 +1,73 @@
-"""The report: one HTML file that needs no network. Its template, style and scripts are in page/."""
+"""The report of a prediction. Its template, style and scripts are in page/."""
 
 from collections import Counter
-from importlib.resources import files
+from functools import cache
 from typing import TextIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from mirscan.candidates.schema import CANDIDATES, Prediction
-from mirscan.output.drawing import RecallPlot, hairpin_layout
-from mirscan.output.tables import Column, rounded
+from mirscan.candidates.schema import CANDIDATES, SCORE_PARTS, Prediction
+from mirscan.output.drawing import RecallPlot, genome_map, hairpin_layout, read_piles
+from mirscan.output.naming import described_loci, named_loci
+from mirscan.output.pages import natural_order, render
+from mirscan.output.tables import Column, bed_scores, rounded
+from mirscan.reference.shipped import shipped_names
 
 MOST_ROWS = 5_000
-# For each status, so that known loci do not crowd out the novel ones.
-MOST_DRAWINGS = 300
-MOST_FAMILIES = 60  # of the found, and of the missing
-SCRIPTS = ("elements.js", "hairpin.js", "details.js", "table.js")
+SCRIPTS = [
+    f"{name}.js"
+    for name in "elements saving loci hairpin reads details search downloads genome table".split()
+]
 
 
-def write_report(prediction: Prediction, handle: TextIO) -> None:
+def write_report(prediction: Prediction, name_prefix: str | None, handle: TextIO) -> None:
     """The candidates must be in rank order."""
-    shown = prediction.candidates[:MOST_ROWS]
-    page = _environment().get_template("report.html")
-    text = page.render(
-        summary=prediction.summary,
-        plot=RecallPlot(prediction.summary.recall.curve),
-        rows=len(prediction.candidates),
+    summary, candidates = prediction.summary, prediction.candidates
+    is_gene = pc.is_valid(candidates["name"]).to_numpy()
+    shown = candidates.filter(is_gene | (np.arange(len(candidates)) < MOST_ROWS))
+    novel = candidates.filter(pc.field("status") == "novel")
+    page = render(
+        "report.html",
+        SCRIPTS if len(shown) else SCRIPTS[:2],  # the others draw loci
+        summary=summary,
+        first_record=prediction.records["name"][0].as_py(),
+        plot=RecallPlot(summary.recall.curve),
+        rows=len(candidates),
         shown=len(shown),
-        loci=_loci(shown),
+        novel_tiers=Counter(novel["tier"].to_pylist()),
+        data=_data(prediction, shown, name_prefix),
         fates=Counter(prediction.positives["fate"].to_pylist()).most_common(),
-        families=_families(prediction.families),
-        most_drawings=MOST_DRAWINGS,
-        most_families=MOST_FAMILIES,
-        style=_source("report.css"),
-        script="\n".join(map(_source, SCRIPTS)),
+        copies=sorted(summary.families.items(), key=lambda row: (-row[1], natural_order(row[0]))),
+        missing=sorted(summary.completeness.missing, key=natural_order),
     )
-    handle.write(text + "\n")
+    handle.write(page)
 
 
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__, "page"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"commas": "{:,}".format, "percent": "{:.0%}".format}
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    return environment
-
-
-def _source(name: str) -> str:
-    return files(__package__).joinpath("page", name).read_text(encoding="utf-8")
-
-
-def _loci(candidates: pa.Table) -> dict[str, object]:
-    """What the page's scripts build the table from."""
-    columns = {name: _values(name, candidates[name]) for name in candidates.column_names}
-    drawn: Counter[str] = Counter()
-    layouts = []
-    for status, structure in zip(columns["status"], columns["structure"], strict=True):
-        drawn[status] += 1
-        layouts.append(hairpin_layout(structure) if drawn[status] <= MOST_DRAWINGS else None)
-    extras = [name for name in columns if name not in CANDIDATES.names]
-    return {"columns": columns, "extras": extras, "layouts": layouts}
+def _data(prediction: Prediction, shown: pa.Table, name_prefix: str | None) -> dict[str, object]:
+    """What the page's scripts work from. `derived` has more columns, which the TSV lacks."""
+    columns = {name: _values(name, shown[name]) for name in shown.column_names}
+    tracks, places = genome_map(prediction.records, shown)
+    families = set(columns["family"])
+    return {
+        "columns": columns,
+        "derived": {
+            "layout": list(map(cache(hairpin_layout), columns["structure"])),
+            "place": places,
+            "pile": read_piles(prediction.reads, shown),
+            "bedScore": bed_scores(shown).tolist(),
+            "header": described_loci(named_loci(shown, name_prefix))["description"].to_pylist(),
+        },
+        "extras": [name for name in columns if name not in CANDIDATES.names],
+        "scoreParts": dict(SCORE_PARTS),
+        "synonyms": [pair for pair in shipped_names("synonyms").items() if pair[1] in families],
+        "tracks": tracks,
+        "leftOut": len(prediction.candidates) - len(shown),
+    }
 
 
 def _values(name: str, column: Column) -> list:
     if pa.types.is_floating(column.type):
         column = pc.if_else(pc.is_finite(column), rounded(name, column), None)
     return column.to_pylist()
-
-
-def _families(families: pa.Table) -> dict[str, list[dict]]:
-    rows = families.select(["family", "found", "loci"]).to_pylist()
-    return {
-        "found": [row for row in rows if row["found"]],
-        "missing": [row for row in rows if not row["found"]],
-    }

@@ -38,7 +38,7 @@ def write_bed(table: pa.Table, handle: TextIO) -> None:
     Records keep their order of first appearance, and rows are sorted within each.
     """
     rows = table.select(["chrom", "start", "end", "id", "strand"])
-    rows = rows.add_column(4, "score", pa.array(_bed_scores(table)))
+    rows = rows.add_column(4, "score", pa.array(bed_scores(table)))
     record = pc.index_in(rows["chrom"], rows["chrom"].unique())
     order = [(name, "ascending") for name in ("record", "start", "end", "id")]
     rows = rows.append_column("record", record).sort_by(order).drop_columns("record")
@@ -52,6 +52,14 @@ def write_fasta(table: pa.Table, handle: TextIO) -> None:
     for batch in table.to_batches(ROWS_AT_ONCE):
         words = joined(*batch.select(header).columns, separator=" ")
         write_lines(joined(">", words, "\n", _as_dna(batch["sequence"])), handle)
+
+
+def bed_scores(table: pa.Table) -> np.ndarray:
+    if "rank" not in table.column_names:
+        return np.zeros(len(table), np.int64)
+    ranks = table["rank"].to_numpy()
+    scores = np.rint(BEST_BED_SCORE - BED_SCORE_PER_TENFOLD * np.log10(ranks))
+    return np.maximum(0, scores).astype(np.int64)
 
 
 def joined(*parts: Column | str, separator: str = "") -> Column:
@@ -75,6 +83,13 @@ def rounded(name: str, column: Column) -> Column:
     scale = 10.0 ** np.clip(decimals, 0, LARGEST_EXACT_POWER)
     # Adding zero turns -0 into 0.
     return pa.array(np.rint(values * scale) / scale + 0.0, mask=np.isnan(values))
+
+
+def without_apostrophes(strings: Column) -> Column:
+    """Names from a TSV file, as they were before `write_tsv` guarded them."""
+    bare = pc.utf8_slice_codeunits(strings, 1)
+    is_guarded = pc.and_(pc.starts_with(strings, "'"), pc.match_substring_regex(bare, FORMULA))
+    return pc.if_else(is_guarded, bare, strings)
 
 
 def fixed_point(values: Column | np.ndarray, decimals: int) -> pa.Array:
@@ -111,11 +126,3 @@ def _as_dna(sequences: pa.Array) -> pa.Array:
     letters, offsets = from_text(sequences)
     dna = pa.py_buffer(letters.tobytes().translate(bytes.maketrans(b"Uu", b"Tt")))
     return pa.LargeStringArray.from_buffers(len(sequences), pa.py_buffer(offsets), dna)
-
-
-def _bed_scores(table: pa.Table) -> np.ndarray:
-    if "rank" not in table.column_names:
-        return np.zeros(len(table), np.int64)
-    ranks = table["rank"].to_numpy()
-    scores = np.rint(BEST_BED_SCORE - BED_SCORE_PER_TENFOLD * np.log10(ranks))
-    return np.maximum(0, scores).astype(np.int64)

@@ -12,7 +12,8 @@ from mirscan.drafts import clear_abandoned, drafted
 from mirscan.errors import InputError
 from mirscan.sequence.genome import BASES, RECORDS, Genome
 from mirscan.settings import ScanSettings
-from mirscan.workspace.folder import FOLDERS, GENOME, PLAN, Plan, Run, checksum_bases
+from mirscan.textfiles import printable
+from mirscan.workspace.folder import FOLDERS, GENOME, GENOME_FILES, PLAN, Plan, Run, checksum_bases
 from mirscan.workspace.packer import Survey, pack_genome, survey_genome
 
 # Small genomes get enough parts to share among workers, and large ones few enough files.
@@ -97,7 +98,7 @@ def _restore(genomes: Sequence[Path], run: Run) -> None:
         if drawn != run.plan:
             raise InputError(f"{run.path / PLAN}: damaged; use another --out")
         run.genome.folder.mkdir(exist_ok=True)
-        for name in (BASES, RECORDS, PLAN):
+        for name in (BASES, RECORDS, GENOME_FILES, PLAN):
             (draft / name).replace(run.genome.folder / name)
     logger.info("plan: restored %s", run.genome.folder)
 
@@ -119,5 +120,12 @@ def _draw_up(
             checksum_bases(genome, at, at + size) for at in range(0, genome.size, size)
         ],
     )
+    names = (printable(path.name) for path in genomes if _is_named(path))
+    (draft / GENOME_FILES).write_text("".join(f"{name}\n" for name in names), encoding="utf-8")
     drawn.write(draft / PLAN)
     return survey, drawn
+
+
+def _is_named(path: Path) -> bool:
+    """Standard input and a shell's pipes have names that say nothing of the genome."""
+    return path.is_file() and str(path.parent) not in ("/dev", "/dev/fd")

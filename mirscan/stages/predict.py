@@ -17,6 +17,8 @@ from mirscan.output.writers import SUFFIXES, write_prediction
 from mirscan.ranking.protocol import Ranking, load_ranker
 from mirscan.reference.reference import Reference
 from mirscan.settings import PredictSettings
+from mirscan.stages.label import choose_aligner
+from mirscan.stages.provenance import with_provenance
 from mirscan.stages.resources import RunResources
 from mirscan.workspace.executors import Workers
 from mirscan.workspace.folder import Run
@@ -83,6 +85,8 @@ def _conclude(
         accounts.positive_fates(run.genome, reference, homology, finder.evidence, cut.ranked),
         families,
     )
+    aligner = choose_aligner(run, settings.aligner) if reference.positives else None
+    prediction = with_provenance(prediction, run, aligner)
     with request.outputs.drafts() as draft:
         write_prediction(prediction, draft, request.name_prefix)
     summary.log_outcome(prediction.summary, request.outputs.prefix)

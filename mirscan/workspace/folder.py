@@ -20,6 +20,7 @@ from mirscan.workspace.parts import PartStore
 
 FORMAT_VERSION = 1
 PLAN, GENOME = "plan.json", "genome"
+GENOME_FILES = "files.txt"  # their names stay out of the plan, on which every key depends
 FOLDERS = (GENOME, "hairpins", "features", "labels", "genes", "decoys")
 
 
@@ -73,6 +74,12 @@ class Run:
     def __reduce__(self) -> tuple[Callable[[Path, str], Run], tuple[Path, str]]:
         """A run reaches a worker as its path, which must not depend on the working folder."""
         return _reopened, (self.path.absolute(), self.hairpins.key)
+
+    @property
+    def genome_files(self) -> list[str]:
+        """The names of those that the run began with. mirscan 0.1.0 kept none."""
+        path = self.genome.folder / GENOME_FILES
+        return path.read_text("utf-8", "replace").splitlines() if path.exists() else []
 
     def region(self, part: int) -> tuple[int, int]:
         """The stretch of the genome's axis in which a part's hairpins have their loops."""

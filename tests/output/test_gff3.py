@@ -1,12 +1,8 @@
 import re
-from dataclasses import replace
 from urllib.parse import unquote
 
-import pyarrow as pa
 import pytest
 from Bio import SeqIO
-
-from mirscan.candidates.schema import CANDIDATES
 
 AWKWARD = ("a;b=c,d&e", "100%25", "#hash", ">x~é", '</script>"')
 
@@ -58,20 +54,22 @@ def test_each_arm_follows_and_lies_in_its_hairpin(predicted, written):
 
 
 @pytest.mark.parametrize(
-    ("name_prefix", "family", "name"),
+    ("name_prefix", "family", "gene", "name", "alias"),
     [
-        (None, "let-7", "I_37_m"),
-        ("cel", None, "cel-novel-I_37_m"),
-        ("cel", "let-7", "cel-let-7-I_37_m"),
-        ("ebv", "ebv-mir-BART1", "ebv-mir-BART1-I_37_m"),
+        (None, "let-7", "let-7-o2", "I_37_m", "let-7-o2"),
+        (None, None, None, "I_37_m", None),
+        ("cel", None, None, "cel-novel-I_37_m", None),
+        ("cel", "let-7", "let-7-o2", "cel-let-7-o2", None),
+        ("cel", "let-7", None, "cel-let-7-I_37_m", None),
+        ("ebv", "ebv-mir-BART1", "ebv-mir-BART1", "ebv-mir-BART1", None),
     ],
 )
-def test_names(predicted, written, name_prefix, family, name):
-    prediction = predicted(1, ("I",))
-    locus = prediction.candidates.to_pylist()[0] | {"family": family}
-    candidates = pa.Table.from_pylist([locus], CANDIDATES)
-    path = written(replace(prediction, candidates=candidates), name_prefix)(".gff3")
-    assert [feature["Name"] for feature in features_of(path)] == [name, f"{name}-5p", f"{name}-3p"]
+def test_names(predicted, edited, written, name_prefix, family, gene, name, alias):
+    prediction = edited(predicted(1, ("I",)), {1: {"family": family, "name": gene}})
+    features = features_of(written(prediction, name_prefix)(".gff3"))
+    assert [(feature["Name"], feature.get("Alias")) for feature in features] == [
+        (name + arm, alias and alias + arm) for arm in ("", "-5p", "-3p")
+    ]
 
 
 def test_bedtools_cuts_out_each_arm(predicted, written, tool, tmp_path):

@@ -1,107 +1,223 @@
-import html
-import json
-import os
+"""The report in Chromium, with real keys, clicks, the clipboard, downloads and printing."""
+
+import base64
 import re
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
-import pyarrow.compute as pc
+import pyarrow as pa
 import pytest
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.select import Select
 
-from mirscan.candidates.schema import Recall
+from mirscan.candidates.schema import Completeness, Recall
 from mirscan.output import report
-from mirscan.output.drawing import RecallPlot, hairpin_layout
 
 MARKUP = "</script><img src=x onerror=document.title='hacked'><!--{{7*7}}&amp;"
-CHROMIUM = [
-    "--headless",
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    *(["--no-sandbox"] if os.geteuid() == 0 else []),
-]
-# The steps act on the page as a reader would, and return what they saw.
-PROBE = """<pre id="seen"></pre><script>{
-const all = (selector) => [...document.querySelectorAll(selector)];
-const texts = (selector) => all(selector).map((node) => node.textContent);
-const column = (number) => texts(`.locus td:nth-child(${number})`);
-const click = (label) => all("button").find((node) => node.textContent === label).click();
-const enter = (id, value) => {
-  Object.assign(document.getElementById(id), { value }).dispatchEvent(new Event("input"));
-  return column(1).map(Number);
-};
-let seen;
-try { seen = (() => { STEPS })(); } catch (error) { seen = { error: error.stack }; }
-document.getElementById("seen").textContent = JSON.stringify(seen);
-}</script>"""
+SVG = "{http://www.w3.org/2000/svg}"
 
 
 @pytest.fixture
-def browse(written, tool, tmp_path):
-    def run(prediction, steps):
-        page = written(prediction)(".html")
-        with page.open("a", encoding="utf-8") as handle:
-            handle.write(PROBE.replace("STEPS", steps))
-        profile = f"--user-data-dir={tmp_path / 'profile'}"
-        document = tool("chromium", *CHROMIUM, profile, "--dump-dom", page.as_uri())
-        seen = json.loads(html.unescape(re.search('<pre id="seen">(.*?)</pre>', document)[1]))
-        assert "error" not in seen, seen["error"]
-        return seen
+def show(browser, written):
+    def open_report(prediction, name_prefix=None):
+        path = written(prediction, name_prefix)
+        browser.visit(path(".html").as_uri())
+        return path
 
-    return run
+    return open_report
 
 
-def page_of(written, prediction):
-    return written(prediction)(".html").read_text(encoding="utf-8")
+def loci_of(prediction):
+    return prediction.candidates.sort_by("rank").to_pylist()
 
 
-def test_sorting_filtering_and_paging(predicted, browse):
-    prediction = predicted(30, ("chr1",))
-    loci = prediction.candidates.sort_by("rank").to_pylist()
-    word = loci[6]["sequence_3p"].replace("U", "T").lower()
-    start = loci[3]["start"]
-    seen = browse(
-        prediction,
-        f"""const seen = {{ first: column(1) }};
-        click("Next"); seen.second = column(1);
-        enter("page-size", 100);
-        seen.family = enter("search", "MIR-2");
-        seen.arm = enter("search", "{word}");
-        seen.inside = enter("search", "chr1:{start + 1:,}-{start + 1:,}");
-        seen.before = enter("search", "chr1:{start}-{start}");
-        enter("search", "");
-        seen.novel = enter("status", "novel");
-        seen.below = enter("tier", "below");
-        enter("status", ""); enter("tier", "");
-        click("Copies"); seen.rising = column(10).map(Number);
-        click("Copies"); seen.falling = column(10).map(Number);
-        click("Family"); seen.byFamily = column(1).map(Number);
-        return seen;""",
+def column(browser, number):
+    return browser.texts(f".locus td:nth-child({number})")
+
+
+def ranks(browser):
+    return [int(rank.replace(",", "")) for rank in column(browser, 1)]
+
+
+def search(browser, text):
+    browser.find("#search").send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.DELETE)
+    browser.driver.execute_cdp_cmd("Input.insertText", {"text": text})
+    return ranks(browser)
+
+
+def choose(browser, menu, label):
+    Select(browser.find(f"#{menu}")).select_by_visible_text(label)
+    return ranks(browser)
+
+
+def pasted(browser):
+    field = browser.find("#search")
+    field.send_keys(Keys.CONTROL, "a", "v")
+    return field.get_property("value")
+
+
+def printout(browser, tool, folder):
+    pdf = browser.driver.execute_cdp_cmd("Page.printToPDF", {"preferCSSPageSize": True})["data"]
+    (folder / "page.pdf").write_bytes(base64.b64decode(pdf))
+    return "".join(tool("pdftotext", "-raw", folder / "page.pdf", "-").split())
+
+
+def with_evidence(prediction, edited):
+    changes = {
+        rank: {"overlaps": [None, "repeat", "coding,repeat", None][rank % 4]}
+        | {"reads_5p": 4.5 * (rank - 1), "reads_3p": 0.0, "meets_criteria": rank > 25}
+        for rank in range(1, len(prediction.candidates) + 1)
+    }
+    return edited(prediction, changes)
+
+
+def test_sorting_and_paging(predicted, browser, show):
+    show(prediction := predicted())
+    assert ranks(browser) == list(range(1, 26))
+    browser.click("Next")
+    assert ranks(browser) == [26, 27, 28, 29, 30]
+    choose(browser, "page-size", "100 a page")
+    copies = sorted(locus["copies"] for locus in loci_of(prediction))
+    for expected in (copies, copies[::-1]):
+        browser.click("Copies")
+        assert list(map(int, column(browser, 10))) == expected
+    browser.click("Family")
+    assert ranks(browser) == sorted(range(1, 31), key=lambda rank: rank % 3 == 0)
+
+
+def test_a_focused_row_lets_keys_through(predicted, browser, show):
+    show(prediction := predicted(4))
+    rows = browser.driver.find_elements("css selector", ".locus")
+    rows[1].send_keys(Keys.TAB)
+    assert browser.driver.switch_to.active_element == rows[2]
+    ActionChains(browser.driver).double_click(rows[2].find_element("tag name", "code")).perform()
+    assert browser.driver.switch_to.active_element == rows[2]
+    ActionChains(browser.driver).key_down(Keys.CONTROL).send_keys("c").key_up(
+        Keys.CONTROL
+    ).perform()
+    rows[3].send_keys(Keys.ENTER)
+    assert "open" in rows[3].get_attribute("class")
+    assert pasted(browser).strip() == loci_of(prediction)[2]["sequence_3p"]
+
+
+def test_a_mature_finds_every_locus_that_holds_it(predicted, edited, browser, show):
+    mature, prediction = "UGAGGUAGUAGGUUGUAUAGUU", predicted(10)
+    places = {2: "C" * 9 + mature, 5: mature[2:], 7: "C" * 50 + mature[:-2], 10: "C" * 30 + mature}
+    places[3] = "C" * 9 + mature.replace("UUGU", "UAGU")
+    show(
+        edited(
+            prediction, {rank: {"sequence": text.ljust(70, "C")} for rank, text in places.items()}
+        )
     )
-    assert (len(seen["first"]), seen["second"]) == (25, ["26", "27", "28", "29", "30"])
-    assert seen["family"] == [2, 20, 22, 23, 25, 26, 28, 29]
-    assert (seen["arm"], seen["inside"], seen["before"]) == ([7], [4], [])
-    assert (seen["novel"], seen["below"]) == (list(range(3, 31, 3)), [21, 24, 27, 30])
-    assert seen["rising"] == seen["falling"][::-1] == sorted(locus["copies"] for locus in loci)
-    assert seen["byFamily"] == sorted(range(1, 31), key=lambda rank: rank % 3 == 0)
+    for text in (mature, mature.replace("U", "T").lower(), f" 5′-{mature}-3′ "):  # noqa: RUF001
+        assert search(browser, text) == [2, 5, 7, 10]
 
 
-def test_drawings_colour_the_arms_and_keep_letters_apart(predicted, browse):
-    prediction = predicted(10)
-    seen = browse(
-        prediction,
+def test_regions_as_people_write_them(predicted, browser, show):
+    show(prediction := predicted(30, ("chr1",)))
+    rank_at = {locus["start"]: locus["rank"] for locus in loci_of(prediction)}
+    both = sorted([rank_at[1100], rank_at[1200]])
+    spellings = [
+        "chr1:1,170-1,201",
+        "chr1: 1170 - 1201",
+        "Chr1:1170..1201",
+        "1:1,170\N{EN DASH}1,201",
+    ]
+    assert [search(browser, text) for text in spellings] == [both] * 4
+    assert search(browser, "chr1:1,171-1,200") == search(browser, "chr2:1170-1201") == []
+    assert search(browser, "chr1:1101") == [rank_at[1100]]
+    assert search(browser, browser.texts(".locus td:nth-child(2) small")[0]) == [rank_at[1100]]
+
+
+def test_names_as_the_databases_spell_them(predicted, edited, browser, show):
+    genes = {
+        1: ("let-7a-1", "let-7", "hsa-let-7a-1"),
+        2: ("let-7-o1", "let-7", "Hsa-Let-7-P2a1_pre"),
+        4: ("mir-21", "mir-21", "Hsa-Mir-21_pre"),
+        5: ("mir-210", "mir-210", "hsa-mir-210"),
+        7: ("MIR156a", "MIR156", "ath-MIR156a"),
+        8: ("mir-15", "mir-15", "Mmu-Mir-15-P1_pre"),
+        10: ("mir-BART1", "ebv-mir-BART1", "ebv-mir-BART1"),
+    }
+    keys = "name", "family", "match"
+    show(
+        edited(
+            predicted(10),
+            {rank: dict(zip(keys, names, strict=True)) for rank, names in genes.items()},
+        )
+    )
+    expected = {
+        "hsa-let-7a-5p MIRLET7A1 let7a": [1],
+        "Hsa-Let-7-P2a1_3p* Mmu-Let-7-P2a1-v1_pre let-7-o1": [2],
+        "let-7 LET-7 cel-let-7-5p": [1, 2],
+        "hsa-miR-21-5p miR21 Hsa-Mir-21_5p MIR-21 microRNA-21 hsa-miR-21*": [4],
+        "ath-miR156a-5p miR156 MIR156A": [7],
+        "ebv-miR-BART1-5p bart": [10],
+        "hsa-miR-2": [],
+    }
+    for spellings, found in expected.items():
+        for name in spellings.split():
+            assert (name, search(browser, name), browser.texts("#notes")) == (name, found, [""])
+    for name, found in (("hsa-let-7g-5p", [1, 2]), ("hsa-miR-195-5p", [8])):
+        assert search(browser, name) == found
+        assert "these are of its family" in browser.find("#notes").text
+
+
+def test_a_capped_list_keeps_its_genes_and_says_what_was_not_searched(
+    predicted, browser, show, monkeypatch
+):
+    monkeypatch.setattr(report, "MOST_ROWS", 10)
+    show(predicted(20))
+    assert "holds 17 of 20 loci" in browser.find("#capped").text
+    assert not browser.find("#notes").is_displayed()
+    assert search(browser, "mir-20") == [20]
+    assert "3 lower-ranked loci were not searched" in browser.find("#notes").text
+
+
+def test_filters_combine_and_their_rows_download_as_in_the_files(predicted, edited, browser, show):
+    path = show(
+        prediction := with_evidence(predicted(60, ("chr2", '=a"b', "chr10")), edited), "cel"
+    )
+    assert choose(browser, "status", "Novel") == list(range(3, 61, 3))
+    assert choose(browser, "tier", "Below") == list(range(21, 61, 3))
+    assert choose(browser, "overlap", "Repeat") == [21, 30, 33, 42, 45, 54, 57]
+    kept = choose(browser, "reads", "100 reads or more")
+    assert kept == [30, 33, 42, 45, 54, 57]
+    lines = path(".tsv").read_text().splitlines()
+    assert browser.download("TSV", "loci.tsv").splitlines() == [lines[at] for at in (0, *kept)]
+    ids = {locus["id"] for locus in loci_of(prediction) if locus["rank"] in kept}
+    bed = [line for line in path(".bed").read_text().splitlines() if line.split("\t")[3] in ids]
+    assert browser.download("BED", "loci.bed").splitlines() == bed
+    browser.click("Show all")
+    assert browser.download("FASTA", "loci.fa") == path(".fa").read_text()
+
+
+def test_a_copied_link_opens_its_locus(predicted, browser, show):
+    show(prediction := predicted(30, ("a&b#é%",)))
+    locus = loci_of(prediction)[27]
+    search(browser, locus["name"])
+    browser.find(".locus").click()
+    browser.click("Copy link")
+    browser.wait(lambda: "Copied" in browser.texts("button"))
+    browser.visit(pasted(browser))
+    assert (ranks(browser), browser.texts(".details dd")[0]) == ([28], locus["id"])
+    browser.click("Show all")
+    assert "#" not in browser.driver.current_url
+
+
+def test_drawings_colour_the_arms_and_keep_letters_apart(predicted, browser, show):
+    show(prediction := predicted(10))
+    drawings = browser.driver.execute_script(
         """all(".locus:not(.open)").forEach((row) => row.click());
         const letters = (drawing, role) => [...drawing.querySelectorAll(`[class^=on-${role}]`)];
         return all(".lettered").map((drawing) => ({
           arms: ["mature", "star"].map((role) =>
             letters(drawing, role).map((node) => node.textContent).join("")),
           points: letters(drawing, "").map((node) => ["x", "y"].map((a) => +node.getAttribute(a))),
-        }));""",
+        }));"""
     )
-    for locus, drawing in zip(prediction.candidates.sort_by("rank").to_pylist(), seen, strict=True):
+    for locus, drawing in zip(loci_of(prediction), drawings, strict=True):
         arms = [locus["sequence_5p"] or "", locus["sequence_3p"] or ""]
         assert drawing["arms"] == (arms if locus["mature_arm"] == "5p" else arms[::-1])
         points = np.array(drawing["points"]) @ [1, 1j]
@@ -109,88 +225,135 @@ def test_drawings_colour_the_arms_and_keep_letters_apart(predicted, browse):
         assert abs(points - points[:, None])[np.triu_indices(len(points), 1)].min() > 10
 
 
-def test_markup_is_shown_as_text(predicted, browse):
-    prediction = predicted(1, (MARKUP,))
-    summary = prediction.summary
-    prediction = replace(
-        prediction,
-        candidates=prediction.candidates.append_column(MARKUP, [[MARKUP]]),
-        summary=replace(summary, positives=replace(summary.positives, file=MARKUP)),
-        families=prediction.families.set_column(0, "family", [[MARKUP, MARKUP]]),
+def test_a_saved_drawing_carries_its_colours(predicted, browser, show):
+    show(prediction := predicted(1))
+    saved = ElementTree.fromstring(browser.download("Save hairpin as SVG", "mir-1.svg"))
+    letters = "".join(text.text for text in saved.iter(f"{SVG}text"))
+    assert letters.startswith(loci_of(prediction)[0]["sequence"])
+    assert saved.find(f"{SVG}path[@class='mature']").get("stroke") == "rgb(200, 67, 31)"
+    assert saved.get("fill") == "none"
+
+
+def test_reads_lie_under_their_letters(predicted, browser, show):
+    (locus,) = loci_of(prediction := predicted(1))
+    reads = {"id": [locus["id"]] * 3, "start": [46, 4, -3], "end": [68, 26, 18]}
+    reads |= {"antisense": [False, False, True], "reads": [7.5, 1200.0, 300.0]}
+    show(replace(prediction, reads=pa.table(reads)))
+    pile = ElementTree.fromstring(browser.download("Save reads as SVG", "mir-1.reads.svg"))
+    letters = [text for text in pile if text.get("class", "").startswith("letter on-")]
+    covered = []
+    for bar in (rect for rect in pile if rect.get("class", "").startswith("read ")):
+        left, width = float(bar.get("x")), float(bar.get("width"))
+        under = (text.text for text in letters if left < float(text.get("x")) < left + width)
+        covered.append((bar.get("class").split()[1], "".join(under)))
+    arms = [("sense", locus[f"sequence_{arm}"]) for arm in ("5p", "3p")]
+    assert covered == [("antisense", locus["sequence"][:18]), *arms]
+    assert browser.texts(".pile .level") == ["1,200", "300"]
+    assert "1,507.5 reads" in browser.find(".details .note").text
+
+
+def test_a_printout_cuts_nothing_off(predicted, edited, browser, show, tool, tmp_path):
+    long = {
+        "sequence": "G" * 150 + "ACUACUAC" + "C" * 150,
+        "structure": "(" * 150 + "." * 8 + ")" * 150,
+    }
+    prediction = with_evidence(predicted(30, ("scaffold_" + "long" * 12,)), edited)
+    show(prediction := edited(prediction, {1: long}))
+    printed = printout(browser, tool, tmp_path)
+    for locus in loci_of(prediction):
+        assert f"{locus['chrom']}:{locus['start'] + 1:,}-{locus['end']:,}" in printed
+    assert printed.count("coding,repeat") == 8
+    assert "C" * 68 + ")" * 68 in printed
+    assert len(ranks(browser)) == 25
+
+
+def test_one_locus_prints_alone(predicted, browser, show, tool, tmp_path):
+    show(prediction := predicted(5))
+    browser.driver.execute_script("print = () => {}")  # headless Chromium has no dialog
+    browser.click("Print")
+    printed = printout(browser, tool, tmp_path)
+    assert "worm.fa.gz" in printed and loci_of(prediction)[0]["sequence"] in printed
+    assert "mir-2" not in printed
+    assert "mir-2" in printout(browser, tool, tmp_path)
+
+
+def test_the_top_names_the_genome_and_shows_the_cut_off(predicted, browser, show):
+    show(prediction := predicted())
+    assert browser.find("h1").text == "microRNA genes of worm.fa.gz"
+    complete, _, _, novel = browser.texts(".tiles li")
+    assert complete.startswith("75% complete It has 3 of the 4 families expected in Nematoda")
+    assert novel.startswith("6 novel") and "4 below the cut-off" in novel
+    assert (
+        "At the cut-off: 50% at 10 novel loci (90% interval 40% to 60%)"
+        in browser.find("#recall").text
     )
-    seen = browse(
-        prediction,
-        """const places = [".locus td:nth-child(2)", ".locus td:last-child", "th:last-child",
-          ".facts dd", "#run dd", ".families li"];
-        return { images: all("img").length, title: document.title,
-          texts: places.map((selector) => texts(selector)[0]) };""",
+    browser.click("Copy")
+    browser.wait(lambda: "Copied" in browser.texts("button"))
+    assert pasted(browser) == prediction.summary.methods
+
+
+def test_a_locus_says_why_it_ranks_there(predicted, edited, browser, show):
+    parts = {"score_cut_site": 1.5, "score_repeat": -2.0, "score_fold": 3.3, "score_seed": 0.0}
+    show(edited(predicted(1), {1: parts | {"status": "novel", "false_calls": 2.5}}))
+    reasons = browser.texts(".reasons li")
+    assert [reason[:4] for reason in reasons] == ["+3.3", "+1.5", "\N{MINUS SIGN}2.0"]
+    assert "How repetitive" in reasons[2]
+    assert "about 2.5 would be false calls" in browser.find(".reasons").text
+
+
+def test_the_pictures_show_every_family_and_lead_to_their_loci(predicted, browser, show):
+    prediction, missing = predicted(3, ("I",)), [f"mir-{number}" for number in range(50, 250)]
+    completeness = Completeness(["Metazoa"], 202, 2, 0.01, sorted(missing))
+    summary = replace(
+        prediction.summary, completeness=completeness, families={"mir-1": 1, "mir-2": 4}
     )
-    assert (seen["images"], seen["title"]) == (0, "microRNA candidates · mirscan")
-    assert all(text.startswith(MARKUP) for text in seen["texts"])
-
-
-def test_a_long_list_is_capped_and_keeps_its_extra_columns(predicted, browse):
-    prediction = predicted(5_003, ("I",))
-    candidates = prediction.candidates
-    # The ratio is infinite at rank 1, which JSON cannot hold.
-    ratio = pc.divide(1.0, pc.subtract(candidates["rank"], 1))
-    candidates = candidates.append_column("arm_ratio", ratio)
-    candidates = candidates.append_column("in_cds", pc.equal(candidates["rank"], 2))
-    seen = browse(
-        replace(prediction, candidates=candidates),
-        """const seen = { notes: texts("#capped, #range"), headings: texts("th").slice(-2),
-          ratio: column(11).slice(0, 3), cds: column(12).slice(0, 3) };
-        click("Rank"); all(".locus")[0].click();
-        return { ...seen, last: column(1)[0], drawings: all(".hairpin").length,
-          letters: texts(".letters") };""",
+    show(replace(prediction, summary=summary))
+    assert (browser.texts(".missing li"), browser.texts(".copies li")) == (
+        missing,
+        ["mir-2 4", "mir-1 1"],
     )
-    assert "best 5,000 of 5,003 loci" in seen["notes"][0]
-    assert seen["notes"][1] == "1 to 25 of 5,000"
-    assert seen["headings"] == ["Arm ratio", "In cds"]
-    assert (seen["ratio"], seen["cds"]) == (["", "1", "0.5"], ["no", "yes", "no"])
-    last = candidates.filter(pc.field("rank") == 5_000).to_pylist()[0]
-    assert (seen["last"], seen["drawings"]) == ("5,000", 0)
-    assert seen["letters"] == [f"{last['sequence']}\n{last['structure']}"]
+    browser.find(".copies a").click()
+    browser.wait(lambda: ranks(browser) == [2])
+    browser.click("Show all")
+    tick, bar = (browser.find(f"#genome-map .{name}") for name in ("novel", "bar"))
+    share = (tick.rect["x"] - bar.rect["x"]) / bar.rect["width"]
+    assert share == pytest.approx(loci_of(prediction)[2]["start"] / 300, abs=0.01)
+    browser.driver.execute_script("arguments[0].scrollIntoView()", tick)
+    ActionChains(browser.driver).move_to_element(tick).click().perform()
+    browser.wait(lambda: ranks(browser) == [3])
 
 
-def test_the_best_of_each_status_are_drawn(predicted, written, monkeypatch):
-    monkeypatch.setattr(report, "MOST_DRAWINGS", 2)
-    data = re.search('type="application/json">(.*?)</script>', page_of(written, predicted(9)))[1]
-    assert [bool(layout) for layout in json.loads(data)["layouts"]] == [True] * 6 + [False] * 3
+def test_markup_is_shown_as_text(predicted, edited, browser, show):
+    prediction = edited(predicted(1, (MARKUP,)), {1: {MARKUP: MARKUP, "name": MARKUP}})
+    summary = replace(
+        prediction.summary,
+        positives=replace(prediction.summary.positives, file=MARKUP),
+        completeness=Completeness([MARKUP], 2, 1, 0.5, [MARKUP]),
+        families={MARKUP: 1},
+        genome_files=[MARKUP],
+        methods=MARKUP,
+    )
+    show(replace(prediction, summary=summary))
+    assert browser.texts("img") == []
+    places = "title h1 .locus .facts .evidence .copies .missing #completeness #paragraph #run"
+    assert all(MARKUP in browser.texts(place)[0] for place in places.split())
 
 
 @pytest.mark.parametrize("count", [0, 3])
-def test_it_gives_its_caveats_and_refers_to_no_other_file(predicted, written, count):
-    page = page_of(written, predicted(count))
-    assert "Scores are not probabilities" in page
-    assert "candidates until small-RNA reads confirm them" in page
-    assert ("No locus is on the list" in page) == (count == 0)
-    assert not re.search(r"\b(src|href)=|url\(|@import|fetch\(", page)
-
-
-def test_the_curve_or_the_reason_for_none(predicted, written):
-    prediction = predicted(3)
-    page = page_of(written, prediction)
-    assert "At the cut-off: 50% at 10 novel loci (90% interval 40% to 60%)" in page
-    summary = replace(prediction.summary, recall=Recall("Too few positives lie in the genome."))
-    empty = {name: getattr(prediction, name)[:0] for name in ("positives", "families")}
-    page = page_of(written, replace(prediction, summary=summary, **empty))
-    assert "Too few positives lie in the genome." in page
-    assert 'class="plot"' not in page
-
-
-def test_the_plot_is_logarithmic(predicted):
-    plot = RecallPlot(predicted(0).summary.recall.curve, width=200, height=100)
-    assert plot.ticks == [1, 10, 100]
-    assert plot.line == "0.0,100 100.0,50.0 200,25.0"
-
-
-@pytest.mark.parametrize("bulge", range(6))
-@pytest.mark.parametrize("side", [0, 1])
-def test_hairpins_point_right_with_the_5p_arm_on_top(bulge, side):
-    dots = ["." * bulge, ""]
-    structure = f"{'(' * 12}{dots[side]}{'(' * 12}......{')' * 12}{dots[1 - side]}{')' * 12}"
-    x, y = np.reshape(hairpin_layout(structure), (-1, 2)).cumsum(axis=0).T
-    assert len(x) == len(structure)
-    assert y[0] < y[-1]
-    assert x[0] < 20 < 300 < x[structure.index("......")]
+def test_a_page_with_little_to_say(predicted, browser, show, count):
+    prediction = predicted(count)
+    summary = replace(
+        prediction.summary,
+        hairpins=None,
+        method=None,
+        genome_files=[],
+        recall=Recall("The genome was not scanned."),
+        completeness=Completeness([], 0, 0, None, []),
+    )
+    path = show(replace(prediction, summary=summary, positives=prediction.positives[:0]))
+    text = browser.find("body").text
+    assert "microRNA genes of chr2" in text and "The genome was not scanned." in text
+    assert "Scores are not probabilities" in text and not browser.texts(".plot")
+    assert ("No locus is on the list" in text) == (count == 0)
+    page = path(".html").read_text(encoding="utf-8")
+    assert not re.search(r'\bsrc=|href="[^#]|url\(|@import|fetch\(', page)

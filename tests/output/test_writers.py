@@ -12,6 +12,7 @@ from Bio import SeqIO
 from mirscan.candidates.schema import CANDIDATES, SUMMARY_VERSION
 from mirscan.errors import UsageError
 from mirscan.output import tables, writers
+from mirscan.output.methods import methods_paragraph
 from mirscan.output.tables import write_bed, write_fasta, write_tsv
 from mirscan.output.writers import SUFFIXES
 
@@ -40,7 +41,6 @@ def fields_of(text):
 def test_every_file_is_written_and_nothing_else(predicted, written, count):
     path = written(predicted(count))
     assert sorted(path("").parent.glob("[!.]*")) == sorted(map(path, SUFFIXES))
-    assert len(SUFFIXES) == 9
     header, *rows = fields_of(path(".tsv").read_text())
     assert header == CANDIDATES.names
     assert len(rows) == len(fields_of(path(".bed").read_text())) == count
@@ -177,3 +177,53 @@ def test_positions_past_32_bits_survive(predicted, written):
     assert fields_of(path(".bed").read_text())[0][1:3] == [str(shift), str(shift + 70)]
     assert fields_of(path(".gff3").read_text())[-1][3:5] == [str(shift + 3), str(shift + 24)]
     assert f'"start":[{shift}]' in path(".html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name_prefix", "gene", "novel", "arm"),
+    [
+        (None, "known mir-1 Alias=mir-1", "novel", "mature prediction Alias=mir-1-5p"),
+        ("cel", "cel-mir-1 known mir-1", "cel-novel-{} novel", "cel-mir-1-5p mature prediction"),
+    ],
+)
+def test_fasta_headers_name_the_genes(predicted, written, name_prefix, gene, novel, arm):
+    path = written(predicted(3), name_prefix)
+    loci, arms = (list(SeqIO.parse(path(suffix), "fasta")) for suffix in (".fa", ".mature.fa"))
+    words = [record.description.partition(" ")[2] for record in (loci[0], loci[2], arms[0])]
+    assert words == [gene, novel.format(loci[2].id), arm]
+
+
+def test_the_methods_say_only_what_was_done(predicted):
+    summary = predicted().summary
+    assert "in worm.fa.gz (9,000 bp in 3 sequences) with mirscan 1.2.3" in summary.methods
+    assert "10 known genes, 10 homologs and 10 novel candidates" in summary.methods
+    assert "1,234 hairpins" in summary.methods and "BLAST" not in summary.methods
+    annotated = replace(
+        summary,
+        hairpins=None,
+        counts=summary.counts | {"novel": 0},
+        versions=summary.versions | {"BLAST+": "2.17.0"},
+        inputs={"reads": ["a.fq", "b.fq", "c.fq"]},
+    )
+    methods = methods_paragraph(annotated)
+    assert "BLAST+ 2.17.0" in methods and "reads from a.fq, b.fq and c.fq" in methods
+    assert "novel" not in methods and "windows" not in methods
+
+
+def test_multiqc_shows_a_row_for_each_genome(predicted, written, tool, tmp_path):
+    for count, checksum, name in (
+        (30, "aaaaaa", "genome.fa"),
+        (3, "bbbbbb", "genome.fa.gz"),
+        (6, "cccccc", "x<i>.fna"),
+    ):
+        prediction = predicted(count)
+        summary = replace(prediction.summary, genome_checksum=checksum, genome_files=[name])
+        written(replace(prediction, summary=summary), prefix=f"runs/{count}/candidates")
+    options = "--cl-config", "no_version_check: true", "--no-megaqc-upload", "-m", "custom_content"
+    tool("multiqc", *options, "-o", tmp_path / "qc", tmp_path / "runs")
+    (table,) = (tmp_path / "qc/multiqc_data").glob("*mirscan*.txt")
+    rows = {row["Sample"]: row for row in rows_of(table.read_text())}
+    known = {name: float(row["known"]) for name, row in rows.items()}
+    assert known == {"genome-aaaaaa": 10, "genome-bbbbbb": 1, "x_i_-cccccc": 2}
+    assert rows["genome-aaaaaa"]["completeness"] == "75.0"
+    assert "Nematoda" in (tmp_path / "qc/multiqc_report.html").read_text(encoding="utf-8")

@@ -13,7 +13,14 @@ function svg(tag, attributes, ...children) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-const commas = new Intl.NumberFormat("en-US").format;
+function button(label, onclick) {
+  return Object.assign(html("button", { type: "button" }, label), { onclick });
+}
+
+const control = (id) => document.getElementById(id);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const commas = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 }).format;
+const counted = (number, one, many = `${one}s`) => `${commas(number)} ${number === 1 ? one : many}`;
 const percent = (share) => (share === null ? null : `${Math.round(100 * share)}%`);
 const fixed = (value, digits) => (value === null ? null : value.toFixed(digits).replace("-", "−"));
 const plain = (value) => (typeof value === "boolean" ? (value ? "yes" : "no") : value);

@@ -120,12 +120,16 @@ function sketch(locus) {
 
 function letteredHairpin(locus) {
   const { drawing, points, roles, width } = outline(locus, "lettered");
-  const text = ([x, y], content, name) => svg("text", { x, y, class: name }, content);
+  const text = ([x, y], content, name) => svg("text", { x, y: y + 4, class: name }, content);
   drawing.append(
     ...points.map((point, at) => text(point, locus.sequence[at], `on-${roles[at]}`)),
     text(beyond(points[0], points[1], 15), "5′", "end"),
     text(beyond(points.at(-1), points.at(-2), 15), "3′", "end"),
   );
+  return figureOf(drawing, width);
+}
+
+function figureOf(drawing, width) {
   drawing.style.width = `clamp(${width * SCALES.smallest}px, 100%, ${width * SCALES.largest}px)`;
   return html("div", { class: "figure" }, drawing);
 }

@@ -1,17 +1,7 @@
-// Only one page of rows is ever in the document, which keeps a long list quick.
-const { columns: values, extras, layouts } = JSON.parse(document.getElementById("data").textContent);
-const loci = layouts.map((layout, row) => {
-  const locus = { layout };
-  for (const name in values) locus[name] = values[name][row];
-  return locus;
-});
-
-const control = (id) => document.getElementById(id);
-const twoLines = (first, second) => [first, second && html("small", {}, second)];
+// Only one page of rows is in the document, except while printing, which keeps a long list quick.
+const twoLines = (first, second) => [first, second ? html("small", {}, second) : null];
 const matureOf = (locus) => armsOf(locus).find((arm) => arm.role === "mature");
 const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
-
-const ONLY_IN_DETAILS = ["relatives_found", "relative_identity"];
 
 // `key` is what a column sorts by, and what it shows unless it has a `cell`.
 const COLUMNS = [
@@ -20,7 +10,7 @@ const COLUMNS = [
     title: "Locus",
     help: "Sorts by position",
     key: (l) => `${l.chrom} ${l.start}`,
-    cell: (l) => twoLines(l.id, `${region(l, l.start, l.end)} (${l.strand})`),
+    cell: (l) => twoLines(html("b", {}, titleOf(l)), `${region(l, l.start, l.end)} (${l.strand})`),
   },
   {
     title: "Status",
@@ -29,19 +19,46 @@ const COLUMNS = [
       twoLines(html("span", { class: `badge ${l.status}` }, l.status), l.tier === "listed" ? null : `${l.tier} tier`),
   },
   { title: "Family", help: "With the best match", key: (l) => l.family, cell: (l) => twoLines(l.family, l.match) },
-  { title: "Hairpin", cell: (l) => l.layout && sketch(l) },
+  { title: "Hairpin", cell: sketch },
   { title: "Mature sequence", key: (l) => matureOf(l)?.sequence ?? null, cell: matureCell },
-  { title: "Score", help: "Orders the loci; not a probability", key: (l) => l.score, cell: (l) => fixed(l.score, 3) },
+  { title: "Score", help: "Orders the loci; not a probability", key: (l) => l.score, cell: (l) => fixed(l.score, 2) },
   { title: "Length", help: "Of the hairpin, in nucleotides", key: (l) => l.end - l.start },
   { title: "MFE", help: "Minimum free energy, in kcal/mol", key: (l) => l.mfe, cell: (l) => fixed(l.mfe, 1) },
   { title: "Copies", help: "In the genome, estimated; many suggest a repeat", key: (l) => l.copies },
-  ...extras.filter((name) => !ONLY_IN_DETAILS.includes(name)).map((name) => ({ title: heading(name), key: (l) => plain(l[name]) })),
-];
+  {
+    title: "Reads",
+    help: "On both arms, in all libraries",
+    needs: "reads_5p",
+    key: readsOf,
+    cell: (l) => twoLines(commas(readsOf(l)), l.meets_criteria && "confirmed"),
+  },
+  { title: "Overlaps", help: "Kinds of annotated feature", needs: "overlaps", key: (l) => l.overlaps },
+  { title: "Relatives", help: "Related genomes that have it", needs: "relatives_found", key: (l) => l.relatives_found },
+].filter(({ needs }) => !needs || needs in columns);
 for (const column of COLUMNS) {
   column.numeric = Boolean(column.key) && loci.some((locus) => typeof column.key(locus) === "number");
 }
 
-const view = { column: COLUMNS[0], descending: false, sorted: loci, page: 0, open: new Set([loci[0]]) };
+// For each menu, its choices and the test that each stands for.
+const choicesOf = (valuesOf) =>
+  [...new Set(loci.flatMap(valuesOf))].sort().map((value) => [value, (locus) => valuesOf(locus).includes(value)]);
+const MENUS = {
+  status: choicesOf((locus) => [locus.status]),
+  tier: choicesOf((locus) => [locus.tier]),
+  overlap: "overlaps" in columns ? [["no overlap", (locus) => !locus.overlaps], ...choicesOf(overlapsOf)] : [],
+  reads:
+    "reads_5p" in columns
+      ? [
+          ["confirmed by reads", (locus) => locus.meets_criteria],
+          ["100 reads or more", (locus) => readsOf(locus) >= 100],
+          ["10 reads or more", (locus) => readsOf(locus) >= 10],
+          ["some reads", (locus) => readsOf(locus) > 0],
+          ["no reads", (locus) => readsOf(locus) === 0],
+        ]
+      : [],
+};
+
+const view = { column: COLUMNS[0], descending: false, sorted: loci, chosen: loci, page: 0, open: new Set([loci[0]]) };
 
 function matureCell(locus) {
   const arm = matureOf(locus);
@@ -60,44 +77,35 @@ function sortBy(column) {
     one === null || other === null ? (one === null) - (other === null) : sign * compare(one, other),
   );
   view.sorted = keyed.map(([, locus]) => locus);
+  choose();
+}
+
+function choose() {
+  const { tests, notes } = parseSearch(control("search").value);
+  const chosenFrom = (name) => MENUS[name].filter(([value]) => value === control(name).value);
+  const choices = Object.keys(MENUS).flatMap(chosenFrom);
+  tests.push(...choices.map(([, test]) => test));
+  if (tests.length && leftOut) {
+    notes.push(`${counted(leftOut, "lower-ranked locus was", "lower-ranked loci were")} not searched; the .tsv file has them all.`);
+  }
+  view.chosen = view.sorted.filter((locus) => tests.every((test) => test(locus)));
+  const filters = [control("search").value.trim(), ...choices.map(([value]) => value)].filter(Boolean);
+  control("filters").textContent = filters.length ? `Filtered by: ${filters.join("; ")}` : "";
+  control("notes").textContent = notes.join(" ");
+  control("clear").hidden = !filters.length;
+  control("taken").textContent = `Download ${counted(view.chosen.length, "locus", "loci")}:`;
+  drawGenome(view.chosen);
   showPage(0);
 }
 
-// A test for one word of the filter: a region, part of a name, or part of an arm in DNA or RNA.
-function matcher(word) {
-  const place = word.match(/^(.+):([\d,]+)-([\d,]+)$/);
-  if (place && values.chrom.includes(place[1])) {
-    const [first, last] = place.slice(2).map((digits) => Number(digits.replaceAll(",", "")));
-    return (locus) => locus.chrom === place[1] && locus.start < last && locus.end >= first;
-  }
-  const text = word.toLowerCase();
-  const letters = word.toUpperCase().replaceAll("T", "U");
-  const named = ["id", "status", "family", "match", "group", "cluster", ...extras];
-  return (locus) =>
-    named.some((name) => typeof locus[name] === "string" && locus[name].toLowerCase().includes(text)) ||
-    [locus.sequence_5p, locus.sequence_3p].some((arm) => arm?.includes(letters));
-}
-
-function filtered() {
-  const tests = control("search").value.split(/\s+/).filter(Boolean).map(matcher);
-  for (const name of ["status", "tier"]) {
-    const wanted = control(name).value;
-    if (wanted) tests.push((locus) => locus[name] === wanted);
-  }
-  return view.sorted.filter((locus) => tests.every((test) => test(locus)));
-}
-
-function showPage(page) {
-  const rows = filtered();
-  const size = Number(control("page-size").value);
-  const [first, last] = [page * size, Math.min(rows.length, (page + 1) * size)];
+function showPage(page, size = Number(control("page-size").value)) {
+  const total = view.chosen.length;
+  const [first, last] = [page * size, Math.min(total, (page + 1) * size)];
   view.page = page;
-  document.querySelector("tbody").replaceChildren(...rows.slice(first, last).flatMap(rowsOf));
-  control("range").textContent = rows.length
-    ? `${commas(first + 1)} to ${commas(last)} of ${commas(rows.length)}`
-    : "No locus matches";
+  control("rows").replaceChildren(...view.chosen.slice(first, last).flatMap(rowsOf));
+  control("range").textContent = total ? `${commas(first + 1)} to ${commas(last)} of ${commas(total)}` : "No locus matches";
   control("previous").disabled = page === 0;
-  control("next").disabled = last === rows.length;
+  control("next").disabled = last === total;
   for (const column of COLUMNS) {
     column.header.ariaSort = column !== view.column ? null : view.descending ? "descending" : "ascending";
   }
@@ -110,15 +118,16 @@ function rowsOf(locus) {
   const below = html("tr", { class: "details" }, panel);
   const refresh = () => {
     below.hidden = !row.classList.toggle("open", view.open.has(locus));
-    if (!below.hidden) panel.replaceChildren(details(locus, extras));
+    if (!below.hidden) panel.replaceChildren(details(locus));
   };
   const toggle = () => {
     if (!view.open.delete(locus)) view.open.add(locus);
     refresh();
   };
   // Dragging over a sequence to copy it is not a click.
-  row.onclick = () => getSelection().isCollapsed && toggle();
-  row.onkeydown = (event) => event.key === "Enter" && toggle();
+  row.addEventListener("click", () => getSelection().isCollapsed && toggle());
+  // As `onkeydown`, a handler that gave false would swallow the key.
+  row.addEventListener("keydown", (event) => event.key === "Enter" && toggle());
   refresh();
   return [row, below];
 }
@@ -128,9 +137,8 @@ function alignment(column) {
 }
 
 function headerOf(column) {
-  const label = column.key ? html("button", { type: "button" }, column.title) : column.title;
+  const label = column.key ? button(column.title, () => sortBy(column)) : column.title;
   column.header = html("th", { scope: "col", title: column.help ?? "", ...alignment(column) }, label);
-  if (column.key) column.header.onclick = () => sortBy(column);
   return column.header;
 }
 
@@ -139,13 +147,60 @@ function turnPage(step) {
   control("loci").scrollIntoView();
 }
 
-document.querySelector("thead").append(html("tr", {}, COLUMNS.map(headerOf)));
-for (const name of ["status", "tier"]) {
-  const choices = [...new Set(values[name])].sort();
-  control(name).append(...choices.map((value) => html("option", { value }, heading(value))));
+function searchOnly(text) {
+  for (const name in MENUS) control(name).value = "";
+  control("search").value = text;
+  choose();
+}
+
+// A link such as #locus=chr1_28601_m or #family=let-7.
+function followLink() {
+  const link = new URLSearchParams(location.hash.slice(1));
+  const text = link.get("locus") ?? link.get("family");
+  if (text === null) return;
+  view.open.add(loci.find((locus) => locus.id === text));
+  searchOnly(text);
+  control("loci").scrollIntoView();
+}
+
+// Once the reader filters otherwise, the address must no longer name the linked locus.
+function forgetLink() {
+  if (location.hash) history.replaceState(null, "", location.href.split("#")[0]);
+}
+
+function printAlone(locus) {
+  view.alone = locus;
+  print();
+}
+
+addEventListener("beforeprint", () => {
+  const { chosen, page, alone } = view;
+  document.body.classList.toggle("alone", Boolean(alone));
+  view.chosen = alone ? [alone] : chosen;
+  showPage(0, view.chosen.length);
+  Object.assign(view, { chosen, page });
+});
+addEventListener("afterprint", () => {
+  view.alone = null;
+  document.body.classList.remove("alone");
+  showPage(view.page);
+});
+addEventListener("hashchange", followLink);
+
+control("headings").append(html("tr", {}, COLUMNS.map(headerOf)));
+for (const [name, choices] of Object.entries(MENUS)) {
+  control(name).append(...choices.map(([value]) => html("option", { value }, heading(value))));
   control(name).hidden = choices.length < 2;
 }
-for (const id of ["search", "status", "tier", "page-size"]) control(id).oninput = () => showPage(0);
+for (const id of ["search", ...Object.keys(MENUS)]) {
+  control(id).addEventListener(id === "search" ? "input" : "change", () => (forgetLink(), choose()));
+}
+for (const { label, suffix, lines } of FORMATS) {
+  control("downloads").append(button(label, () => save(`loci.${suffix}`, asText(lines(view.chosen)))));
+}
+control("clear").onclick = () => (forgetLink(), searchOnly(""));
+control("page-size").onchange = () => showPage(0);
 control("previous").onclick = () => turnPage(-1);
 control("next").onclick = () => turnPage(1);
-showPage(0);
+choose();
+followLink();

@@ -1,0 +1,76 @@
+"""A paragraph for a paper's methods. It says only what this run did."""
+
+from collections.abc import Iterator
+
+from mirscan.candidates.schema import Summary
+
+RANKED_BY = {"mirnass": "miRNAss (Yones et al. 2018)"}
+USE_OF_INPUT = {
+    "mature": "The known precursors' arms were taken from {}.",
+    "negatives": "Matches to the other RNAs in {} were not counted as candidates.",
+    "exclude": "The regions in {} were excluded.",
+    "annotation": "Overlaps with the features in {} were flagged.",
+    "reads": "Small-RNA reads from {} were used to support loci and to place their arms.",
+    "relative": "Conservation was assessed in {}.",
+}
+
+
+def methods_paragraph(summary: Summary) -> str:
+    return " ".join(_sentences(summary))
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or f'{one}s'}"
+
+
+def _sentences(summary: Summary) -> Iterator[str]:
+    versions, reference = summary.versions, summary.positives
+    yield (
+        f"MicroRNA genes were annotated in {_listed(summary.genome_files) or 'the genome'} "
+        f"({summary.bases:,} bp in {counted(summary.records, 'sequence')}) "
+        f"with mirscan {summary.mirscan_version}."
+    )
+    yield (
+        f"Known and conserved genes were found with sequence profiles of {reference.file} "
+        f"(checksum {reference.checksum[:12]})."
+    )
+    if blast := versions.get("BLAST+"):
+        yield f"Known precursors were matched with BLAST+ {blast}."
+    yield (
+        f"Hairpins were folded at {summary.settings['temperature']:g} °C "
+        f"with the energy model of ViennaRNA {versions['ViennaRNA']}."
+    )
+    if summary.hairpins is not None:
+        yield _scan(summary)
+    for option, names in summary.inputs.items():
+        if option in USE_OF_INPUT:
+            yield USE_OF_INPUT[option].format(_listed(names))
+    yield from _outcome(summary)
+
+
+def _scan(summary: Summary) -> str:
+    settings = summary.settings
+    ranker = RANKED_BY.get(str(summary.method), "mirscan's model of microRNA processing")
+    return (
+        f"To find new genes, both strands were folded in {settings['window']}-nt windows that "
+        f"overlapped by {settings['overlap']} nt, and the {summary.hairpins:,} hairpins found were "
+        f"ranked by {ranker}."
+    )
+
+
+def _outcome(summary: Summary) -> Iterator[str]:
+    counts, completeness = summary.counts, summary.completeness
+    kinds = [counted(counts["known"], "known gene"), counted(counts["homolog"], "homolog")]
+    if summary.hairpins is not None or counts["novel"]:
+        kinds.append(counted(counts["novel"], "novel candidate"))
+    yield f"The list holds {_listed(kinds)}."
+    if completeness.share is not None:
+        yield (
+            f"Of the {counted(completeness.expected, 'family', 'families')} expected in "
+            f"{completeness.lineage[-1]}, the genome has {completeness.found:,} "
+            f"({completeness.share:.0%})."
+        )
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
