@@ -16,6 +16,7 @@ from mirscan.features.parameters import Value
 from mirscan.reference.known import Known
 from mirscan.sequence.alphabet import Strings
 from mirscan.settings import CLADES, EXPERIMENTS, PredictSettings, ScanSettings, check_choice
+from mirscan.stages.compare import compare as _compare
 from mirscan.stages.extract import extract as _extract, require_hairpins
 from mirscan.stages.features import FeatureChoice, features as _features
 from mirscan.stages.genes import find_genes
@@ -36,6 +37,7 @@ lazy from mirscan.stages.evaluate import SUFFIXES, evaluate as _evaluate  # load
 __all__ = ["PredictSettings", "Prediction", "ScanSettings"]
 __all__ += [
     "annotate",
+    "compare",
     "evaluate",
     "extract",
     "features",
@@ -150,6 +152,11 @@ def run(
         homology.require_clade(request.reference)
         _extract(started, workers, engine=engine)
         return _predict(started, workers, request, homology, evidence)
+
+
+def compare(summaries: File | Sequence[File], html: File | None = None) -> pa.Table:
+    """`family`, and its copies in each genome. `html` is a page to write, with their picture."""
+    return _compare(_paths(summaries), Path(html) if html else None)
 
 
 def evaluate(

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import click
 
-from mirscan.cli import classify, essential, rank, scan
+from mirscan.cli import classify, compare, essential, export, rank, scan
 from mirscan.errors import MirscanError, UsageError
 from mirscan.workspace.node import use_one_library_thread
 
@@ -19,6 +19,7 @@ SECONDS_TO_STOP = 10  # schedulers follow SIGTERM with SIGKILL, by default after
 COMMANDS = [
     rank.annotate,
     rank.run,
+    compare.compare,
     scan.plan,
     scan.extract,
     rank.features,
@@ -26,7 +27,7 @@ COMMANDS = [
     rank.predict,
     scan.status,
     rank.evaluate,
-    scan.export,
+    export.export,
     scan.fold,
     rank.score,
     classify.classify,

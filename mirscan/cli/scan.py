@@ -8,12 +8,7 @@ import click
 
 from mirscan.cli import options
 from mirscan.settings import ScanSettings
-lazy from mirscan.stages import (
-    export as export_stage,
-    extract as extract_stage,
-    plan as plan_stage,
-    status as status_stage,
-)
+lazy from mirscan.stages import extract as extract_stage, plan as plan_stage, status as status_stage
 lazy from mirscan.stages.fold import fold_file
 lazy from mirscan.workspace.executors import Workers
 lazy from mirscan.workspace.folder import Run
@@ -63,24 +58,6 @@ def status(out: Path, verify: bool) -> int:
     found = status_stage.status(Run(out), verify)
     click.echo("\n".join(found.lines))
     return 0 if found.complete else 1
-
-
-@click.command()
-@options.out_option
-@click.option(
-    "--format",
-    "file_format",
-    type=click.Choice(["bed", "fasta", "fold"]),
-    default="bed",
-    help="fold is RNAfold's format.",
-)
-@click.option("--windows", metavar="NAME[:START-END]", help="This region's windows instead.")
-def export(out: Path, file_format: str, windows: str | None) -> None:
-    """Print all of a run's hairpins, or the windows of a region."""
-    if windows is None:
-        export_stage.export_hairpins(Run(out), file_format, sys.stdout)
-    else:
-        export_stage.export_windows(Run(out), windows, file_format, sys.stdout)
 
 
 @click.command()

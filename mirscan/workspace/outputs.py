@@ -18,8 +18,6 @@ from mirscan.errors import InputError, UsageError
 from mirscan.workspace.first_release import written_without_receipt
 from mirscan.workspace.folder import FOLDERS, PLAN
 
-REMEDY = "use another --prefix"
-
 
 def resolve_prefix(prefix: str | PathLike[str] | None, out: Path, default_name: str) -> Path:
     """Without a prefix, or with one that ends like a folder, the files get the default name."""
@@ -34,19 +32,26 @@ class Outputs:
     command: str
     prefix: Path
     suffixes: Sequence[str]  # of every file that the command may write
+    flag: str = "--prefix"  # the option that says where
 
     @classmethod
     def claim(
-        cls, command: str, prefix: Path, suffixes: Sequence[str], out: Path, inputs: Sequence[Path]
+        cls,
+        command: str,
+        prefix: Path,
+        suffixes: Sequence[str],
+        out: Path,
+        inputs: Sequence[Path],
+        flag: str = "--prefix",
     ) -> Self:
         """Before any work: the results must have somewhere to go, and must destroy nothing."""
-        outputs = cls(command, prefix, suffixes)
+        outputs = cls(command, prefix, suffixes, flag)
         for path in map(outputs.path, suffixes):
-            _spare_inputs(path, inputs)
-            _spare_run(path, out)
+            _spare_inputs(path, inputs, flag)
+            _spare_run(path, out, flag)
         existing = next(folder for folder in prefix.absolute().parents if folder.exists())
         if not (existing.is_dir() and os.access(existing, os.W_OK)):
-            raise InputError(f"{existing}: not a folder that you can write to; {REMEDY}")
+            raise InputError(f"{existing}: not a folder that you can write to; use another {flag}")
         outputs._replaceable()
         return outputs
 
@@ -91,7 +96,7 @@ class Outputs:
             if not (path.is_file() and self._is_ours(suffix, receipt)):
                 raise InputError(
                     f"{path}: this command did not write it, or it has been changed, "
-                    f"so it will not be overwritten; move it or {REMEDY}"
+                    f"so it will not be overwritten; move it or use another {self.flag}"
                 )
             entries[suffix] = self._entry(suffix, path)
         return entries
@@ -114,14 +119,14 @@ class Outputs:
             draft.write_bytes(b"".join(entries))
 
 
-def _spare_inputs(output: Path, inputs: Sequence[Path]) -> None:
+def _spare_inputs(output: Path, inputs: Sequence[Path], flag: str) -> None:
     for given in inputs:
         path = Path("/dev/stdin") if str(given) == "-" else given
         if output.exists() and path.exists() and path.samefile(output):
-            raise UsageError(f"{output}: this input would be overwritten; {REMEDY}")
+            raise UsageError(f"{output}: this input would be overwritten; use another {flag}")
 
 
-def _spare_run(output: Path, out: Path) -> None:
+def _spare_run(output: Path, out: Path, flag: str) -> None:
     """The run's own files need not exist yet."""
     if any(output.resolve().is_relative_to((out / name).resolve()) for name in (PLAN, *FOLDERS)):
-        raise UsageError(f"{output}: the run keeps its own data there; {REMEDY}")
+        raise UsageError(f"{output}: the run keeps its own data there; use another {flag}")
