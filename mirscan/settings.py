@@ -134,6 +134,7 @@ class PredictSettings:
     mirnass: MirnassOptions = field(default_factory=MirnassOptions)
     top: int | None = None
     recall: float | None = None
+    adapter: str | None = None  # of the reads: bases, or "none"; by default found in each library
     # A line here makes a kind of evidence an option. Each sees the arms as the earlier left them.
     annotations: Files = _evidence(
         "annotation",
@@ -145,7 +146,7 @@ class PredictSettings:
         "exclude", "annotation.source:Exclusions", "Regions to leave out, as BED, GFF3 or GTF."
     )
     reads: Files = _evidence(
-        "reads", "reads.source:Reads", "Aligned small-RNA reads, one BAM a library."
+        "reads", "reads.source:Reads", "A small-RNA library: FASTQ, FASTA or BAM."
     )
     relatives: Files = _evidence(
         "relative", "relatives.source:Relatives", "A related genome, as FASTA."
@@ -159,6 +160,8 @@ class PredictSettings:
             check_range("--top", self.top, 1, LONGEST_LIST)
         if self.recall is not None:
             check_range("--recall", self.recall, 0.01, 1)
+        if self.adapter is not None and not self.reads:
+            raise UsageError("--adapter needs --reads")
         if self.top and self.recall:
             raise UsageError("--top and --recall both set the list's length; give one")
         if self.method != "mirnass" and (self.feature_set != "anchored" or self.parameters):

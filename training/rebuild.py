@@ -18,6 +18,7 @@ from training.sources import SOURCES, fingerprint
 MODELS = (
     "families",
     "cut_sites",
+    "reads",
     "diversity",
     "classify_hairpin",
     "classify_ssf",

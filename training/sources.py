@@ -67,6 +67,14 @@ SOURCES = {
         "TAIR10",
         lambda text: ">chr1\n" + text.partition("\n")[2],
     ),
+    **{
+        f"reads/hsa_{name}.fa.xz": Source(None, "Høye et al.; eirikhoye/mirna_pipeline 09bae30")
+        for name in ("mLi_1", "mLi_2", "nCR_2", "nLu_1")
+    },
+    "reads/ath_GSM118373.fa.xz": Source(None, "GEO GSM118373; Rajagopalan et al. 2006"),
+    "reads/ath_GSM154336.fa.xz": Source(None, "GEO GSM154336; Carrington laboratory"),
+    "decoys/trna.fa.gz": Source(None, "GtRNAdb"),
+    **{f"decoys/ncrna_{code}.fa.gz": Source(None, "Ensembl") for code in ("ath", "dre")},
     "benchmarks/imirna_ssf/human_pos.fa": Source(
         f"{SSF}/rna_pos.txt", "Liu et al. 2015; Chen et al. 2016"
     ),

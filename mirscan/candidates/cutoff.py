@@ -70,6 +70,10 @@ def cut_off(genome: Genome, loci: pa.Table, ranking: Ranking | None, wish: Lengt
         end = end._replace(
             reason=f"{GENES}, and the best {wish.top:,} loci of every tier, as asked."
         )
+    if confirmed := (certain & (loci["status"].to_numpy() == "novel")).sum():
+        end = end._replace(
+            reason=f"{end.reason} Reads confirm {confirmed:,} novel loci, all listed."
+        )
     listed = certain | (competing & (scores >= end.score))
     first = clusters(genome.spans(loci), genome.tracks(loci), listed)
     listing = {

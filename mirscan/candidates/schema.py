@@ -130,6 +130,22 @@ class Completeness:
 
 
 @dataclass(frozen=True)
+class LibrarySummary:
+    """Numbers are of reads, so a collapsed record counts as many."""
+
+    name: str  # its column in the count table
+    format: str
+    adapter: str | None  # that was cut
+    kit: str | None  # that uses it
+    random_bases: list[int]  # cut before and after each insert
+    read: int
+    trimmed: int  # had the adapter
+    placed: int
+    counted: int  # in an arm
+    lengths: dict[str, int]  # of all that were read, after trimming
+
+
+@dataclass(frozen=True)
 class Summary:
     mirscan_version: str
     genome_checksum: str
@@ -148,6 +164,7 @@ class Summary:
     genome_files: list[str] = field(default_factory=list)  # empty for a run begun by 0.1.0
     versions: dict[str, str | None] = field(default_factory=dict)  # None if a program was not used
     methods: str = ""  # a paragraph for a paper
+    libraries: list[LibrarySummary] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -158,3 +175,4 @@ class Prediction:
     families: pa.Table  # family, relatives (species that have it), found, loci, best_id, expected
     reads: pa.Table = field(default_factory=READS.empty_table)
     records: pa.Table = field(default_factory=RECORDS.empty_table)
+    counts: pa.Table | None = None  # with reads: each arm's `id`, and a column for each library

@@ -14,7 +14,7 @@ from mirscan.arrays import with_columns
 from mirscan.candidates.accounts import completeness
 from mirscan.candidates.cutoff import Cut
 from mirscan.candidates.loci import Loci
-from mirscan.candidates.schema import CANDIDATES, PositivesUsed, Summary
+from mirscan.candidates.schema import CANDIDATES, LibrarySummary, PositivesUsed, Summary
 from mirscan.homology.homology import Homology
 from mirscan.homology.lineage import nearest_species
 from mirscan.ranking.protocol import Ranking
@@ -95,6 +95,18 @@ def log_outcome(summary: Summary, prefix: Path) -> None:
         logger.info("%s: %s", "predict" if summary.method else "annotate", line)
 
 
+def _library_line(library: LibrarySummary) -> str:
+    adapter = f"adapter {library.adapter}" if library.adapter else "no adapter"
+    kit = f" ({library.kit})" if library.kit else ""
+    random = ", {} + {} random bases".format(*library.random_bases) * any(library.random_bases)
+    commonest = max(library.lengths, key=library.lengths.__getitem__)
+    return (
+        f"{library.name}: {adapter}{kit}{random}; {library.read:,} reads, "
+        f"{library.trimmed:,} trimmed, {library.placed:,} placed, {library.counted:,} counted; "
+        f"commonest length {commonest} nt"
+    )
+
+
 def _outcome(summary: Summary, prefix: Path) -> Iterator[str]:
     used, families = summary.positives, summary.completeness
     yield (
@@ -104,6 +116,7 @@ def _outcome(summary: Summary, prefix: Path) -> Iterator[str]:
     if families.expected:
         clade = families.lineage[-1]
         yield f"Found {families.found:,} of the {families.expected:,} families expected in {clade}."
+    yield from map(_library_line, summary.libraries)
     yield summary.cutoff
     if point := summary.recall.at_cutoff:
         interval = f"90% interval: {point.low:.0%}-{point.high:.0%}"

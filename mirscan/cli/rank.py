@@ -104,6 +104,11 @@ gene_options = combined(
     ),
     aligner_option,
     *_evidence_options(affects_ranks=True),
+    click.option(
+        "--adapter",
+        metavar="BASES",
+        help="The reads' 3' adapter, or none.  [default: found in each library]",
+    ),
 )
 learning_options = combined(
     gene_options,

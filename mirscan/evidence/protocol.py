@@ -42,6 +42,11 @@ class Source:
     def __init__(self, paths: Sequence[Path], genome: Genome) -> None:
         """Check the files here, so that a bad one stops the run before its long work."""
 
+    @classmethod
+    def open(cls, paths: Sequence[Path], genome: Genome, settings: PredictSettings) -> Self:
+        """For a source that has settings of its own."""
+        return cls(paths, genome)
+
     def proposed(self, genome: Genome, temperature: float, clade: str) -> pa.Table | None:
         """Hairpins that deserve a look, whether or not they were cut, from `fold_places`."""
         return None
@@ -63,7 +68,9 @@ class Evidence:
     def open(cls, settings: PredictSettings, genome: Genome) -> Self:
         return cls(
             {
-                name: resolve_name(f"mirscan.evidence.{option.source}")(paths, genome)
+                name: resolve_name(f"mirscan.evidence.{option.source}").open(
+                    paths, genome, settings
+                )
                 for name, option in EVIDENCE.items()
                 if (paths := getattr(settings, name))
             }

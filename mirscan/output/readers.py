@@ -37,7 +37,7 @@ def read_candidates(path: Path) -> pa.Table:
     with open_text(path) as handle:
         content = io.BytesIO(handle.read().encode())
     parsing = pyarrow.csv.ParseOptions(delimiter="\t")
-    types = {column.name: column.type for column in CANDIDATES} | {"meets_criteria": pa.bool_()}
+    types = {column.name: column.type for column in CANDIDATES} | {"confirmed": pa.bool_()}
     converting = pyarrow.csv.ConvertOptions(
         column_types=types, null_values=[""], strings_can_be_null=True
     )

@@ -15,13 +15,13 @@ from mirscan.output.report import write_report
 from mirscan.output.tables import write_bed, write_fasta, write_tsv
 
 SUFFIXES: tuple[str, ...] = (".tsv", ".bed", ".fa", ".mature.fa", ".gff3", ".json", ".html")
-SUFFIXES += (".positives.tsv", ".families.tsv", ".summary_mqc.yaml")
+SUFFIXES += (".positives.tsv", ".families.tsv", ".summary_mqc.yaml", COUNTS := ".counts.tsv")
 
 
 def write_prediction(
     prediction: Prediction, path_of: Callable[[str], Path], name_prefix: str | None
 ) -> None:
-    """Write a file for each of the SUFFIXES."""
+    """Write a file for each of the SUFFIXES; the counts only if there were reads."""
     candidates = prediction.candidates.sort_by("rank")
     loci = named_loci(candidates, name_prefix)
     arms = named_arms(loci)
@@ -29,6 +29,7 @@ def write_prediction(
         files = {
             suffix: closing.enter_context(path_of(suffix).open("w", encoding="utf-8", newline="\n"))
             for suffix in SUFFIXES
+            if suffix != COUNTS or prediction.counts is not None
         }
         write_tsv([candidates], files[".tsv"])
         write_bed(candidates.sort_by("chrom"), files[".bed"])
@@ -40,6 +41,8 @@ def write_prediction(
         write_tsv([prediction.positives], files[".positives.tsv"])
         write_tsv([prediction.families], files[".families.tsv"])
         write_multiqc(prediction.summary, files[".summary_mqc.yaml"])
+        if prediction.counts is not None:
+            write_tsv([prediction.counts], files[COUNTS])
 
 
 def _write_summary(summary: Summary, handle: TextIO) -> None:

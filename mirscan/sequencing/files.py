@@ -10,7 +10,7 @@ from typing import NamedTuple
 import dnaio
 import numpy as np
 
-from mirscan.errors import InputError
+from mirscan.errors import InputError, UsageError
 from mirscan.sequence.alphabet import Ragged, from_text
 from mirscan.sequencing.collapsed import count_pattern
 from mirscan.textfiles import open_text
@@ -18,10 +18,12 @@ from mirscan.textfiles import open_text
 BLOCK = 2**18  # bytes; larger blocks leave the CPU's cache
 BATCH = 16_000  # records; the first batch tells the adapter
 LONGEST_RECORD = 2**20
+SHORTEST_CONTIG = 160  # a file with no longer record holds reads
 FORMATS = {b"@": "FASTQ", b">": "FASTA"}
 # A line of qualities can start with '@' too, but then the next line but one has no '+'.
 RECORD_START = {"FASTQ": re.compile(rb"\n@.*\n.*\n\+"), "FASTA": re.compile(rb"\n>")}
 FASTQ_RECORD = re.compile(rb"\s*(@.*\n.*\n\+.*\n.*\n)")
+ALIGNMENTS = re.compile(rb"BAM\x01|CRAM|@(HD|SQ|RG|PG|CO)\t")
 NOT_A_BASE = re.compile(r"[^ACGTUNRYSWKMBDHVX.]", re.IGNORECASE)
 
 
@@ -52,6 +54,16 @@ def open_reads(path: Path) -> tuple[str, Iterator[Reads]]:
     return f"collapsed {kind}" if pattern else kind, batches(names, sequences)
 
 
+def refuse_libraries(genomes: list[Path]) -> None:
+    """After `--reads *.fa`, every library but the first would be scanned as part of the genome."""
+    for path in filter(Path.is_file, genomes):
+        with open_text(path, errors="replace") as text:
+            head = text.read(BLOCK).lstrip()
+        records = [record.partition("\n")[2] for record in head.split("\n>")]
+        if head.startswith(("@", "BAM")) or (head and max(map(len, records)) < SHORTEST_CONTIG):
+            raise UsageError(f"{path}: these are reads, not a genome; put --reads before each file")
+
+
 def _blocks(path: Path) -> Iterator[tuple[str, bytes]]:
     """The format, with each block of whole records."""
     with open_text(path) as text:
@@ -69,8 +81,8 @@ def _blocks(path: Path) -> Iterator[tuple[str, bytes]]:
 def _format_of(path: Path, head: bytes) -> str:
     if not head:
         raise InputError(f"{path}: the file is empty; supply reads as FASTQ or FASTA")
-    if re.match(rb"BAM\x01|CRAM|@(HD|SQ|RG|PG)\t", head):
-        raise InputError(f"{path}: these are alignments; convert them with 'samtools fastq'")
+    if ALIGNMENTS.match(head):
+        raise InputError(f"{path}: these are alignments, which cannot be piped; give their file")
     if head[:1] not in FORMATS:
         raise InputError(f"{path}: neither FASTQ nor FASTA, which start with '@' or '>'")
     return FORMATS[head[:1]]

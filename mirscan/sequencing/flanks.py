@@ -34,6 +34,9 @@ class Probes(NamedTuple):
     lengths: np.ndarray
 
 
+NO_PROBES = Probes(np.zeros((0, 1), np.int64), np.zeros(0, np.int64))
+
+
 def as_matrix(rows: Ragged, width: int) -> np.ndarray:
     """A row for each sequence, cut or filled with N to `width`."""
     columns = np.arange(width)

@@ -20,14 +20,14 @@ from mirscan.sequencing.words import LONGEST, NO_WORD, SHORTEST, group_starts, p
 SAMPLE = 20_000  # reads that tell the random bases
 BATCH = 12_000_000  # reads that are collapsed at once
 LONGEST_TALLIED = 100  # longer inserts are tallied at this length
-SUFFIXES = {".gz", ".bgz", ".bz2", ".xz", ".zst", ".fastq", ".fq", ".fasta", ".fa", ".fna", ".fas"}
+SUFFIXES = ".gz .bgz .bz2 .xz .zst .fastq .fq .fasta .fa .fna .fas .bam .sam".split()
 
 
 class Library(NamedTuple):
     """Numbers are of reads, so a collapsed record counts as many."""
 
     name: str
-    format: str  # FASTQ or FASTA, perhaps after `collapsed`
+    format: str  # BAM; or FASTQ or FASTA, perhaps after `collapsed`
     adapter: str  # empty if none was cut
     random_bases: tuple[int, int]  # cut before and after each insert
     trimmed: int  # had the adapter
@@ -57,7 +57,8 @@ def library_names(paths: Sequence[Path]) -> list[str]:
         while path.suffix.lower() in SUFFIXES:
             path = path.with_suffix("")
         names.append(path.name)
-    return [n if names.count(n) == 1 else str(p) for n, p in zip(names, paths, strict=True)]
+    taken = ["id", *names]  # the count table's first column
+    return [n if taken.count(n) == 1 else str(p) for n, p in zip(names, paths, strict=True)]
 
 
 def read_library(

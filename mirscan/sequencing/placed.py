@@ -1,6 +1,6 @@
 """The reads of all libraries, placed on the genome."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ MOST_PLACES = 50  # a read with more is repetitive
 BATCH = 12_000_000  # counts of a read in a library, for each pass over the genome
 PIECE = 500_000  # placements
 
+type Reader = Callable[[Path, str, str | None, SortedTable, int], tuple[Library, Probes]]
+
 
 class Placements(NamedTuple):
     """A row for each place of each distinct read."""
@@ -32,11 +34,7 @@ class Placements(NamedTuple):
 
 
 class PlacedReads:
-    """Kept in temporary files, which go when the object does.
-
-    Reads that an aligner has placed need only `libraries`, `tallies` and `placements` filled.
-    Any number below 2**63 - 1 then serves as a `read`.
-    """
+    """Kept in temporary files, which go when the object does."""
 
     def __init__(self, genome: Genome) -> None:
         self.genome = genome
@@ -83,15 +81,15 @@ class PlacedReads:
 
 
 def place_libraries(
-    paths: Sequence[Path], genome: Genome, adapter: str | None = None
+    paths: Sequence[Path], genome: Genome, adapter: str | None = None, read: Reader = read_library
 ) -> PlacedReads:
-    """Read, trim and place FASTQ or FASTA files. `adapter` is bases, `none`, or None to find it."""
+    """Read, trim and place libraries. `adapter` is bases, `none`, or None to find it."""
     reads, names, probes = PlacedReads(genome), library_names(paths), []
     for path in paths:
         if str(path) != "-" and not path.exists():
             raise InputError(f"{path}: no such file or directory; check the path")
     for number, (path, name) in enumerate(zip(paths, names, strict=True)):
-        library, probe = read_library(path, name, adapter, reads.tallies, number)
+        library, probe = read(path, name, adapter, reads.tallies, number)
         if not library.kept:
             raise _nothing_placed(path, library)
         reads.libraries.append(library)
@@ -169,6 +167,12 @@ def _check_placed(path: Path, library: Library, probes: Probes, placed: np.ndarr
 
 
 def _nothing_placed(path: Path, library: Library) -> InputError:
+    if library.format == "BAM":
+        return InputError(
+            f"{path}: none of its {library.reads:,} reads is aligned to the genome over "
+            f"{SHORTEST}-{LONGEST} nt; check that it is a small-RNA library of this species, "
+            "trimmed before it was aligned, or give its FASTQ"
+        )
     adapter = f"adapter {library.adapter}" if library.adapter else "no adapter"
     return InputError(
         f"{path}: none of its {library.reads:,} reads is in the genome ({adapter} was cut, and "

@@ -100,8 +100,8 @@ def export_ncbi(choice: Choice, locus_tag: str | None, output: TextIO) -> None:
     loci = choice.among(with_locus_tags(choice.all_loci(), str(locus_tag)))
     if not choice.is_made:
         is_gene = pc.field("status") != "novel"
-        if "meets_criteria" in loci.column_names:
-            is_gene |= pc.field("meets_criteria")
+        if "confirmed" in loci.column_names:
+            is_gene |= pc.field("confirmed")
         genes = loci.filter(is_gene & (pc.field("tier") == "listed"))
         if left_out := len(loci) - len(genes):
             logger.info("export: left out %d unconfirmed loci; --loci can choose them", left_out)

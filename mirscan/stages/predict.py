@@ -12,7 +12,7 @@ from mirscan.candidates.schema import Prediction
 from mirscan.evidence.protocol import Evidence
 from mirscan.features.sets import resolve_parameters
 from mirscan.homology.homology import Homology
-from mirscan.output.naming import check_name_prefix
+from mirscan.output.naming import check_name_prefix, named_arms, named_loci
 from mirscan.output.writers import SUFFIXES, write_prediction
 from mirscan.ranking.protocol import Ranking, load_ranker
 from mirscan.reference.reference import Reference
@@ -23,6 +23,9 @@ from mirscan.stages.resources import RunResources
 from mirscan.workspace.executors import Workers
 from mirscan.workspace.folder import Run
 from mirscan.workspace.outputs import Outputs, resolve_prefix
+lazy from mirscan.candidates.expression import with_reads
+lazy from mirscan.evidence.reads.source import Reads
+lazy from mirscan.sequencing.files import refuse_libraries
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ class Request:
         genomes: list[Path],
     ) -> Self:
         check_name_prefix(name_prefix)
+        if settings.reads:
+            refuse_libraries(genomes[1:])
         target, inputs = resolve_prefix(prefix, out, "candidates"), [*genomes, *settings.files]
         # `annotate` writes the same files, so either may replace the other's.
         outputs = Outputs.claim("predict", target, SUFFIXES, out, inputs)
@@ -85,6 +90,9 @@ def _conclude(
         accounts.positive_fates(run.genome, reference, homology, finder.evidence, cut.ranked),
         families,
     )
+    if (source := finder.evidence.sources.get("reads")) and isinstance(source, Reads):
+        arms = named_arms(named_loci(candidates, None))
+        prediction = with_reads(prediction, arms, source.placed, run.genome)
     aligner = choose_aligner(run, settings.aligner) if reference.positives else None
     prediction = with_provenance(prediction, run, aligner)
     with request.outputs.drafts() as draft:

@@ -95,7 +95,7 @@ def test_an_empty_list_chooses_nothing(finished, command, file_format):
 
 
 def test_ncbis_rules(finished, command, tool):
-    changes = {3: {"meets_criteria": True, "source_5p": "reads"}, 2: {"name": "a,b;c"}}
+    changes = {3: {"confirmed": True, "source_5p": "reads"}, 2: {"name": "a,b;c"}}
     loci = finished(changes)
     Path("ncbi.gff3").write_text(text := command("export --format ncbi --locus-tag AB1"))
     assert "input is valid GFF3" in tool("gt", "gff3validator", "-typecheck", "so", "ncbi.gff3")

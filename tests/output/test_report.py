@@ -66,7 +66,7 @@ def printout(browser, tool, folder):
 def with_evidence(prediction, edited):
     changes = {
         rank: {"overlaps": [None, "repeat", "coding,repeat", None][rank % 4]}
-        | {"reads_5p": 4.5 * (rank - 1), "reads_3p": 0.0, "meets_criteria": rank > 25}
+        | {"reads_5p": 4.5 * (rank - 1), "reads_3p": 0.0, "confirmed": rank > 25}
         for rank in range(1, len(prediction.candidates) + 1)
     }
     return edited(prediction, changes)

@@ -1,1 +1,1 @@
-"""Aligned small-RNA reads."""
+"""Small-RNA reads as evidence: which hairpins they confirm, and how many each arm has."""

@@ -1,9 +1,8 @@
 """Streaming aligned small-RNA reads, and deciding how many reads an alignment stands for."""
 
-import logging
 import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from itertools import islice
@@ -15,13 +14,19 @@ lazy import pysam
 
 from mirscan.errors import InputError, UsageError
 from mirscan.evidence.records import ABSENT, record_numbers
-from mirscan.sequence.alphabet import offsets_of
+from mirscan.hairpins.places import places_at
+from mirscan.sequence.alphabet import encode
+from mirscan.sequence.genome import Genome
+from mirscan.sequencing.files import ALIGNMENTS
+from mirscan.sequencing.libraries import LONGEST_TALLIED, Library
+from mirscan.sequencing.shelves import SortedTable
+from mirscan.sequencing.words import LENGTH_BITS, LONGEST, NO_WORD, SHORTEST, lengths_of, pack_words
+from mirscan.textfiles import open_text
 
 BATCH = 1_000_000  # alignments
 SAMPLE = 1_000  # names that tell whether a file's reads are collapsed
-READ_LENGTHS = range(15, 51)
-REVERSE, SECONDARY = 0x10, 0x100
-IGNORED = 0x4 | 0x80 | 0x200 | 0x800  # unmapped, second of a pair, failed, supplementary
+UNMAPPED, REVERSE, SECONDARY = 0x4, 0x10, 0x100
+IGNORED = 0x80 | 0x200 | 0x800  # second of a pair, failed, supplementary
 # Those of miRDeep2, FASTX, ShortStack, and tinyRNA or USEARCH: a stem, and the number of reads.
 COLLAPSED_NAMES = (
     re.compile(r"(.+)_x(\d{1,12})"),
@@ -29,56 +34,75 @@ COLLAPSED_NAMES = (
     re.compile(r"(.*_Cd\d+)_(\d{1,12})"),
     re.compile(r"(.+)(?:_count|;size)=(\d{1,12});?"),
 )
-# A key is a read's leftmost position along the genome, then its strand, then its length.
-LENGTH_BITS = 6
-POSITION_SHIFT = LENGTH_BITS + 1
-
-logger = logging.getLogger(__name__)
 
 
-def check_libraries(paths: Sequence[Path], records: pa.Table) -> None:
-    """Refuse files that are unreadable, cut short or aligned to another genome."""
-    seen = set()
-    for path in paths:
-        with _opened(path) as alignments:
-            _record_numbers(path, alignments, records)
-            next(alignments, None)
-        if path.resolve() in seen:
-            raise UsageError(f"{path}: this library is given twice; give each once")
-        seen.add(path.resolve())
+def is_aligned(path: Path) -> bool:
+    """Whether the file is BAM, SAM or CRAM. A pipe cannot be looked into, so it is none."""
+    if not path.is_file():
+        return False
+    with open_text(path) as text:
+        return bool(ALIGNMENTS.match(text.buffer.read(8)))
 
 
-def origins_of(records: pa.Table) -> np.ndarray:
-    """Where each record starts along the genome, with gaps that no read can span."""
-    return offsets_of(records["length"].to_numpy() + READ_LENGTHS.stop)
+def read_alignments(
+    path: Path, name: str, genome: Genome, tallies: SortedTable, number: int
+) -> Library:
+    """Add the library's rows (word, count, `number`) to `tallies`.
+
+    A read is taken to be the genome's bases under it, so that the aligner's mismatches stand.
+    """
+    lengths, words, counts = np.zeros(LONGEST_TALLIED + 1), np.zeros(0, np.int64), np.zeros(0)
+    for keys, reads in _stream(path, genome, lengths):
+        distinct, groups = np.unique(keys, return_inverse=True)
+        words, merged = np.unique(np.append(words, _words(genome, distinct)), return_inverse=True)
+        counts = np.bincount(merged, np.append(counts, np.bincount(groups, reads)))
+    whole = np.rint(counts).astype(np.int64)
+    kept = (words != NO_WORD) & (whole > 0)
+    tallies.add(words[kept], whole[kept], np.full(kept.sum(), number, np.int32))
+    # Shares are rounded read by read, and no more can be placed than were read.
+    rounded = np.bincount(lengths_of(words[kept]), whole[kept], len(lengths))
+    return Library(name, "BAM", "", (0, 0), 0, np.maximum(np.rint(lengths), rounded).astype(int))
 
 
-def stream_reads(path: Path, records: pa.Table) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Batches of keys and numbers of reads, in the file's order."""
+def _words(genome: Genome, keys: np.ndarray) -> np.ndarray:
+    starts, minus = keys >> LENGTH_BITS + 1, (keys >> LENGTH_BITS & 1).astype(bool)
+    places = places_at(genome, np.column_stack([starts, starts + lengths_of(keys)]), minus)
+    codes, offsets = encode(genome.around(places))
+    return pack_words(codes, offsets[:-1], offsets[1:])
+
+
+def _stream(
+    path: Path, genome: Genome, lengths: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Batches of keys and numbers of reads. Every read, aligned or not, is added to `lengths`.
+
+    A key is a read's leftmost position along the genome, then its strand, then its length.
+    """
     with _opened(path) as alignments:
         collapsed = _collapsed_pattern([a.query_name or "" for a in islice(alignments, SAMPLE)])
     with _opened(path) as alignments:
-        numbers = _record_numbers(path, alignments, records)
-        origins = np.where(numbers == ABSENT, ABSENT, origins_of(records)[numbers]).tolist()
-        excess = _bowtie_excess(alignments)
-        keys, reads, seen, used = array("q"), array("d"), 0, 0
+        numbers = _record_numbers(path, alignments, genome.records)
+        origins = np.where(numbers == ABSENT, ABSENT, genome.bounds[numbers, 0]).tolist()
+        excess, tallied = _bowtie_excess(alignments), [0.0] * len(lengths)
+        keys, reads = array("q"), array("d")
         for alignment in alignments:
-            seen += 1
-            flag, length = alignment.flag, alignment.reference_length or 0
-            if flag & IGNORED or length not in READ_LENGTHS:
+            flag = alignment.flag
+            if flag & IGNORED or not (count := _reads_of(alignment, collapsed, excess)):
                 continue
-            origin = origins[alignment.reference_id]
-            if origin == ABSENT or not (count := _reads_of(alignment, collapsed, excess)):
+            length = alignment.reference_length or alignment.query_length
+            tallied[min(length, LONGEST_TALLIED)] += count
+            if flag & UNMAPPED or not SHORTEST <= length <= LONGEST:
                 continue
-            position = origin + alignment.reference_start
-            keys.append(position << POSITION_SHIFT | bool(flag & REVERSE) << LENGTH_BITS | length)
-            reads.append(count)
-            used += 1
+            if (origin := origins[alignment.reference_id]) != ABSENT:
+                site = 2 * (origin + alignment.reference_start) + bool(flag & REVERSE)
+                keys.append(site << LENGTH_BITS | length)
+                reads.append(count)
             if len(keys) == BATCH:
                 yield np.array(keys), np.array(reads)
                 keys, reads = array("q"), array("d")
-        yield np.array(keys), np.array(reads)
-    logger.info("%s: %s of %s records count as small RNAs", path, f"{used:,}", f"{seen:,}")
+        if keys:
+            yield np.array(keys), np.array(reads)
+    lengths += tallied
 
 
 def _reads_of(alignment: pysam.AlignedSegment, collapsed: re.Pattern | None, excess: int) -> float:
@@ -117,7 +141,7 @@ def _bowtie_excess(alignments: pysam.AlignmentFile) -> int:
 
 def _record_numbers(path: Path, alignments: pysam.AlignmentFile, records: pa.Table) -> np.ndarray:
     if not alignments.references:
-        raise InputError(f"{path}: these reads are not aligned; align them to the genome first")
+        raise InputError(f"{path}: these reads are not aligned; convert them with 'samtools fastq'")
     numbers = record_numbers(path, alignments.references, records)
     lengths = records["length"].to_numpy()[numbers]
     for row in np.flatnonzero((numbers != ABSENT) & (lengths != alignments.lengths)):
@@ -132,8 +156,6 @@ def _record_numbers(path: Path, alignments: pysam.AlignmentFile, records: pa.Tab
 def _opened(path: Path) -> Iterator[pysam.AlignmentFile]:
     if not find_spec("pysam"):
         raise UsageError("BAM files need pysam; run `pip install '.[reads]'` in the clone")
-    if not path.is_file():
-        raise InputError(f"{path}: no such file (a pipe will not do); check the path")
     verbosity = pysam.set_verbosity(0)  # htslib would print its own account of each fault
     try:
         with pysam.AlignmentFile(str(path.absolute()), check_sq=False) as alignments:
@@ -141,8 +163,6 @@ def _opened(path: Path) -> Iterator[pysam.AlignmentFile]:
             if alignments.is_cram:
                 raise InputError(f"{path}: this is CRAM; convert it with 'samtools view -b'")
             yield alignments
-    except PermissionError:
-        raise InputError(f"{path}: permission denied; make the file readable") from None
     except OSError, ValueError, NotImplementedError:
         raise InputError(
             f"{path}: not a BAM file, or truncated or damaged; copy or align it again"

@@ -1,208 +1,88 @@
-"""What small-RNA reads say about hairpins: whether they were cut as precursors are, and where."""
+"""Small-RNA libraries as a source of evidence."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from mirscan.arrays import ratio
-from mirscan.duplex.arms import ARMS, READS, Placement
+from mirscan.arrays import blocks
+from mirscan.duplex.arms import ARMS, PREDICTION, READS, Arms, Placement
+from mirscan.duplex.model import kingdom_of
 from mirscan.evidence.protocol import Finding, Query, Source
-from mirscan.evidence.reads.bams import check_libraries
-from mirscan.evidence.reads.libraries import Libraries, Tallies
-from mirscan.evidence.reads.piles import Piles, ReadDuplexes, pair_up, pile_up
-from mirscan.hairpins.scanned import Scan
+from mirscan.evidence.reads.bams import is_aligned, read_alignments
+from mirscan.evidence.reads.stacks import find_stacks, fold_stacks
+from mirscan.evidence.reads.verdicts import LEAST_DEPTH, SHOWN, arm_spans, judge
 from mirscan.sequence.genome import Genome
-from mirscan.sequence.intervals import in_genome, is_minus, on_strand, same_places, spans_of
+from mirscan.sequencing.flanks import NO_PROBES, Probes
+from mirscan.sequencing.libraries import Library, read_library
+from mirscan.sequencing.placed import place_libraries
+from mirscan.sequencing.shelves import SortedTable
+from mirscan.settings import PredictSettings
 
-MOST_STACKS = 20_000
-HAIRPINS_AT_ONCE = 2_000
-STACK_LENGTHS, LEAST_STACK = (20, 24), 10
-# An arm is placed by its dominant read if that has such a length, and enough share its 5' end.
-ARM_LENGTHS, LEAST_ARM_READS, LEAST_PRECISION = (18, 26), 3, 0.5
-LEAST_PAIRED = 0.6
-OVERHANG, LOOSE_OVERHANGS = 2, (0, 4)
-
-# How much a dominant length counts. In plants, most reads of 23 and 24 nt are siRNAs.
-PLANT_LENGTHS = {20: 1.0, 21: 1.0, 22: 1.0, 23: 0.3, 24: 0.3}
-ANIMAL_LENGTHS = {19: 0.3, 20: 1.0, 21: 1.0, 22: 1.0, 23: 1.0, 24: 1.0, 25: 0.3}
-# One sharp stack earns little, because piRNAs and tRNA fragments make those too.
-FOR_STACK, FOR_STAR, FOR_OVERHANG, FOR_REPLICATION = 3, 4, 2, 1
+STACKS_AT_ONCE = 20_000
+# The odds at which the reads say nothing either way, and the most that they can take or add.
+NEUTRAL, SUPPORT = -2.0, (-8.0, 15.0)
 
 
 class Reads(Source):
-    def __init__(self, paths: Sequence[Path], genome: Genome) -> None:
-        check_libraries(paths, genome.records)
-        self._paths, self._records = paths, genome.records
+    def __init__(self, paths: Sequence[Path], genome: Genome, adapter: str | None = None) -> None:
+        self._genome, self._proposed = genome, dict[tuple[float, str], pa.Table | None]()
+        self.placed = place_libraries(paths, genome, adapter, self._read)
 
-    @cached_property
-    def _libraries(self) -> Libraries:
-        return Libraries(self._paths, self._records)
+    @classmethod
+    def open(cls, paths: Sequence[Path], genome: Genome, settings: PredictSettings) -> Self:
+        return cls(paths, genome, settings.adapter)
 
-    def proposed(self, scan: Scan) -> np.ndarray:
-        """The hairpins under the deepest stacks of reads."""
-        stacks, found = read_stacks(self._libraries).slice(0, MOST_STACKS), []
-        spans, minus = scan.genome.spans(stacks), is_minus(stacks)
-        parts = scan.hairpins.parts(["chrom", "start", "end", "strand"])
-        for number, (first_row, part) in enumerate(parts):
-            row, stack = same_places(scan.genome.spans(part, scan.region(number)), spans)
-            found.append(first_row + row[is_minus(part)[row] == minus[stack]])
-        return np.concatenate(found)
+    def proposed(self, genome: Genome, temperature: float, clade: str) -> pa.Table | None:
+        """The best hairpin at each stack that it confirms."""
+        if (key := (temperature, kingdom_of(clade))) not in self._proposed:
+            self._proposed[key] = self._confirmed(*key)
+        return self._proposed[key]
 
     def assess(self, query: Query) -> Finding:
-        reads, placements = read_evidence(self._libraries, query.hairpins, query.clade), []
-        for side, arm in enumerate(ARMS):
-            ends = [f"start_{arm}", f"end_{arm}"]
-            rows = np.flatnonzero(reads[ends[0]].is_valid())
-            found, hairpins = reads.take(rows), query.hairpins.take(rows)
-            spans = np.column_stack([found[end] for end in ends])
-            spans = on_strand(spans, spans_of(hairpins), is_minus(hairpins))
-            depths = found[f"reads_{arm}"].to_numpy()
-            placements.append(Placement(rows, np.full(len(rows), side), spans, depths, READS))
-            reads = reads.drop_columns(ends)
-        return Finding.of(reads, placements)
+        verdicts, _ = judge(self.placed, self._genome, query.hairpins, kingdom_of(query.clade))
+        columns = {name: verdicts[name] for name in SHOWN}
+        confirmed = verdicts["confirmed"].to_numpy()
+        return Finding(columns, _support(verdicts), _placements(verdicts, query.arms), confirmed)
+
+    def _read(
+        self, path: Path, name: str, adapter: str | None, tallies: SortedTable, number: int
+    ) -> tuple[Library, Probes]:
+        if is_aligned(path):
+            return read_alignments(path, name, self._genome, tallies, number), NO_PROBES
+        return read_library(path, name, adapter, tallies, number)
+
+    def _confirmed(self, temperature: float, kingdom: str) -> pa.Table | None:
+        reads, genome, parts = self.placed, self._genome, []
+        stacks = find_stacks(reads, genome, LEAST_DEPTH)
+        for block in blocks(len(stacks), STACKS_AT_ONCE):
+            hairpins = fold_stacks(genome, stacks[block], kingdom, temperature)
+            parts.append(hairpins.filter(judge(reads, genome, hairpins, kingdom)[1]))
+        return pa.concat_tables(parts) if parts else None
 
 
-def read_stacks(libraries: Libraries) -> pa.Table:
-    """Places where enough reads of a microRNA's length have both ends in common, deepest first."""
-    parts = [Tallies.of(np.zeros(0, np.int64), np.zeros(0))]
-    for tallies in libraries.pooled():
-        kept = _between(tallies.length, STACK_LENGTHS) & (tallies.reads >= LEAST_STACK)
-        parts.append(Tallies(*(column[kept] for column in tallies)))
-    stacks = Tallies(*map(np.concatenate, zip(*parts, strict=True)))
-    record = np.searchsorted(libraries.origins, stacks.start, side="right") - 1
-    start = stacks.start - libraries.origins[record]
-    columns = {
-        "chrom": libraries.names.take(record),
-        "start": start,
-        "end": start + stacks.length,
-        "strand": pc.if_else(stacks.minus, "-", "+"),
-        "reads": stacks.reads.round(1),
-    }
-    return pa.table(columns).sort_by([("reads", "descending")])
+def _support(verdicts: pa.Table) -> np.ndarray:
+    """Too few reads to confirm a hairpin count in part. Enough that fail to do so add nothing."""
+    support = (verdicts["log_odds"].fill_null(NEUTRAL).to_numpy() - NEUTRAL).clip(*SUPPORT)
+    share = np.maximum(verdicts["depth_5p"], verdicts["depth_3p"]) / LEAST_DEPTH
+    unconfirmed = np.where(share < 1, share * support, np.minimum(support, 0))
+    return np.where(verdicts["confirmed"], np.maximum(support, -NEUTRAL), unconfirmed).round(4)
 
 
-def read_evidence(libraries: Libraries, hairpins: pa.Table, clade: str) -> pa.Table:
-    """Row for row. Every clade but `plant` is judged as an animal."""
-    return pa.concat_tables(
-        _evidence(libraries, hairpins.slice(start, HAIRPINS_AT_ONCE), clade == "plant")
-        for start in range(0, max(len(hairpins), 1), HAIRPINS_AT_ONCE)
+def _placements(verdicts: pa.Table, arms: Arms) -> list[Placement]:
+    """The dominant reads; and for a predicted star, the place that faces a mature so found."""
+    spans, sides = arm_spans(verdicts), verdicts["side"].to_numpy()
+    placed, depths = (
+        np.column_stack([verdicts[f"{name}_{arm}"] for arm in ARMS]) for name in ("placed", "depth")
     )
-
-
-def _evidence(libraries: Libraries, hairpins: pa.Table, plant: bool) -> pa.Table:
-    piles = pile_up(libraries, hairpins)
-    duplexes = pair_up(hairpins, piles)
-    mature = np.arange(len(hairpins)), piles.same_start.argmax(axis=1)
-    silent = piles.on_arm.sum(axis=1) == 0
-    criteria = _meets_plant_criteria if plant else _meets_animal_criteria
-    columns = {
-        "reads_5p": _rounded(piles.on_arm[:, 0]),
-        "reads_3p": _rounded(piles.on_arm[:, 1]),
-        "reads_antisense": _rounded(piles.antisense),
-        "read_length": pa.array(piles.length[mature], mask=silent),
-        "read_precision": pa.array(_precision(piles).round(3), mask=silent),
-        "star_overhang": _has_star(piles, duplexes, (OVERHANG, OVERHANG)),
-        "libraries": (piles.exact[mature] > 0).sum(axis=1),
-        "meets_criteria": criteria(hairpins, piles, duplexes),
-        **_arm_columns(hairpins, piles),
-        "support": _support(piles, duplexes, mature, PLANT_LENGTHS if plant else ANIMAL_LENGTHS),
-    }
-    return pa.table(columns)
-
-
-def _rounded(reads: np.ndarray) -> np.ndarray:
-    """NumPy sums no reads at all as integers, and every batch must have the same types."""
-    return reads.astype(np.float64).round(1)
-
-
-def _arm_columns(hairpins: pa.Table, piles: Piles) -> dict[str, pa.Array]:
-    places, minus = spans_of(hairpins), is_minus(hairpins)
-    placed = _between(piles.length, ARM_LENGTHS) & _is_precise(piles)
-    placed &= piles.same_start >= LEAST_ARM_READS
-    columns = {}
-    for arm, name in enumerate(("5p", "3p")):
-        spans = np.column_stack([piles.start[:, arm], (piles.start + piles.length)[:, arm]])
-        ends = in_genome(spans, places, minus).T.clip(*places.T)
-        for side, position in zip(("start", "end"), ends, strict=True):
-            columns[f"{side}_{name}"] = pa.array(position, mask=~placed[:, arm])
-    return columns
-
-
-def _support(
-    piles: Piles,
-    duplexes: ReadDuplexes,
-    mature: tuple[np.ndarray, np.ndarray],
-    length_weights: dict[int, float],
-) -> np.ndarray:
-    """Points for the signs of processing, scaled down by each doubt about the pile."""
-    star = _ramp(piles.same_start.min(axis=1), 0, LEAST_ARM_READS)
-    points = (
-        FOR_STACK
-        + FOR_STAR * star * _has_star(piles, duplexes, LOOSE_OVERHANGS)
-        + FOR_OVERHANG * star * _has_star(piles, duplexes, (OVERHANG, OVERHANG))
-        + FOR_REPLICATION * ((piles.exact[mature] > 0).sum(axis=1) > 1)
-    )
-    length = piles.length[mature]
-    in_duplex = np.maximum(piles.same_start, piles.variants).sum(axis=1)
-    trust = (
-        _ramp(np.log1p(piles.same_start[mature]), np.log1p(2), np.log1p(50))
-        * _ramp(ratio(in_duplex, piles.total), 0.4, 0.75)
-        * _ramp(_precision(piles), 0.35, 0.7)
-        * _ramp(ratio(duplexes.paired[mature], length), 0.4, LEAST_PAIRED)
-        * sum(weight * (length == size) for size, weight in length_weights.items())
-    )
-    return points * trust
-
-
-def _meets_animal_criteria(hairpins: pa.Table, piles: Piles, duplexes: ReadDuplexes) -> np.ndarray:
-    """miRBase's for a high-confidence entry."""
-    fewer = piles.on_arm.min(axis=1)
-    return (
-        ((fewer >= 10) | ((fewer >= 5) & (piles.on_arm.sum(axis=1) >= 100)))
-        & _has_star(piles, duplexes, LOOSE_OVERHANGS)
-        & _is_precise(piles).all(axis=1)
-        & (hairpins["mfe"].to_numpy() < -0.2 * _sizes(hairpins))
-    )
-
-
-def _meets_plant_criteria(hairpins: pa.Table, piles: Piles, duplexes: ReadDuplexes) -> np.ndarray:
-    """Axtell and Meyers's of 2018, as miRScore states them."""
-    confirmed = (piles.exact > 0).all(axis=1) & (piles.exact.sum(axis=1) >= 10)
-    return (
-        confirmed.any(axis=1)
-        & _has_star(piles, duplexes, (OVERHANG, OVERHANG))
-        & (duplexes.mismatches < 5)
-        & (duplexes.bulged <= 3)
-        & _between(piles.length, (20, 24)).all(axis=1)
-        & (piles.variants.sum(axis=1) >= 0.75 * piles.total)
-        & (_sizes(hairpins) <= 300)
-    )
-
-
-def _has_star(piles: Piles, duplexes: ReadDuplexes, overhangs: tuple[int, int]) -> np.ndarray:
-    fitting = _between(piles.length, ARM_LENGTHS) & _between(duplexes.overhangs, overhangs)
-    return fitting.all(axis=1) & (duplexes.pairs >= LEAST_PAIRED * piles.length.mean(axis=1))
-
-
-def _is_precise(piles: Piles) -> np.ndarray:
-    return piles.same_start >= LEAST_PRECISION * piles.on_arm
-
-
-def _precision(piles: Piles) -> np.ndarray:
-    return ratio(piles.same_start.sum(axis=1), piles.on_arm.sum(axis=1))
-
-
-def _sizes(hairpins: pa.Table) -> np.ndarray:
-    return hairpins["end"].to_numpy() - hairpins["start"].to_numpy()
-
-
-def _between(values: np.ndarray, limits: tuple[int, int]) -> np.ndarray:
-    return (values >= limits[0]) & (values <= limits[1])
-
-
-def _ramp(values: np.ndarray, none: float, full: float) -> np.ndarray:
-    return np.interp(values, (none, full), (0, 1))
+    every = np.arange(len(spans))
+    moved = placed[every, sides] & verdicts["paired"].to_numpy()
+    moved &= ~placed[every, 1 - sides] & (arms.sources[every, 1 - sides] == PREDICTION)
+    starred, stars = every[moved], 1 - sides[moved]
+    rows, read = np.nonzero(placed)
+    return [
+        Placement(starred, stars, spans[starred, stars], np.zeros(len(stars)), PREDICTION),
+        Placement(rows, read, spans[rows, read], depths[rows, read], READS),
+    ]

@@ -30,7 +30,7 @@ const COLUMNS = [
     help: "On both arms, in all libraries",
     needs: "reads_5p",
     key: readsOf,
-    cell: (l) => twoLines(commas(readsOf(l)), l.meets_criteria && "confirmed"),
+    cell: (l) => twoLines(commas(readsOf(l)), l.confirmed && "confirmed"),
   },
   { title: "Overlaps", help: "Kinds of annotated feature", needs: "overlaps", key: (l) => l.overlaps },
   { title: "Relatives", help: "Related genomes that have it", needs: "relatives_found", key: (l) => l.relatives_found },
@@ -49,7 +49,7 @@ const MENUS = {
   reads:
     "reads_5p" in columns
       ? [
-          ["confirmed by reads", (locus) => locus.meets_criteria],
+          ["confirmed by reads", (locus) => locus.confirmed],
           ["100 reads or more", (locus) => readsOf(locus) >= 100],
           ["10 reads or more", (locus) => readsOf(locus) >= 10],
           ["some reads", (locus) => readsOf(locus) > 0],
