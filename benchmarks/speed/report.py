@@ -21,7 +21,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from mirscan.candidates.schema import CANDIDATES, PositivesUsed, Prediction, Recall, Summary
+from mirscan.candidates.schema import (
+    CANDIDATES,
+    SCORE_PARTS,
+    Completeness,
+    PositivesUsed,
+    Prediction,
+    Recall,
+    Summary,
+)
 from mirscan.duplex.arms import ARMS
 from mirscan.folding.engines import load_engine
 from mirscan.output.tables import write_tsv
@@ -29,7 +37,8 @@ from mirscan.output.writers import write_prediction
 from mirscan.sequence.alphabet import encode, to_text
 from mirscan.sequence.fasta import read_sequences
 
-PRECURSORS = 1_000
+PRECURSORS = 5_000  # one for each row of the report, since equal folds are laid out only once
+GENES = 500
 REPEATS = 5
 CHROMIUM = [
     "chromium",
@@ -55,7 +64,7 @@ def folded_precursors(data: Path) -> pa.Table:
 
 
 def prediction_of(precursors: pa.Table, rows: int) -> Prediction:
-    """A third of the rows has each status, so that as many hairpins as possible are drawn."""
+    """As with a long `--top`, the best are genes and the rest are novel."""
     rank = np.arange(1, rows + 1)
     loci = precursors.take(rank % len(precursors))
     start = 1000 * rank
@@ -63,7 +72,8 @@ def prediction_of(precursors: pa.Table, rows: int) -> Prediction:
     ids = [f"chr1_{position}_p" for position in start]
     columns = dict(zip(loci.column_names, loci.columns, strict=True))
     columns |= {"id": ids, "group": ids, "start": start, "end": end, "rank": rank}
-    columns |= {"score": 1 / rank, "status": np.array(["known", "homolog", "novel"])[rank % 3]}
+    columns |= {"score": 1 / rank, "status": np.where(rank <= GENES, "homolog", "novel")}
+    columns["name"] = [f"mir-1-o{number}" if number <= GENES else None for number in rank]
     for arm, first, cut in zip(ARMS, (start + 2, end - 24), ((2, 24), (-24, -2)), strict=True):
         letters = pc.utf8_slice_codeunits(loci["sequence"], *cut)
         columns |= {f"start_{arm}": first, f"end_{arm}": first + 22, f"sequence_{arm}": letters}
@@ -71,12 +81,16 @@ def prediction_of(precursors: pa.Table, rows: int) -> Prediction:
     same = {"chrom": "chr1", "strand": "+", "tier": "listed", "mature_arm": "5p", "copies": 1}
     same |= {"family": "mir-1", "match": "cel-mir-1", "identity": 0.9, "recall": 0.5, "masked": 0.0}
     columns |= {name: pa.repeat(value, rows) for name, value in same.items()}
-    candidates = pa.table(columns | {"cluster": pa.nulls(rows, pa.string())}, schema=CANDIDATES)
+    columns |= {f"score_{part}": np.round(np.sin(rank), 2) for part in SCORE_PARTS}
+    empty = {column.name: pa.nulls(rows, column.type) for column in CANDIDATES}
+    candidates = pa.table(empty | columns, schema=CANDIDATES)
     counts = dict.fromkeys(("total", "known", "homolog", "novel"), rows)
-    positives = PositivesUsed("", 0, 0, 0, "", None, [])
-    summary = Summary("", "", 0, 0, 0, {}, "", positives, counts, "", Recall(""))
+    positives = PositivesUsed("", "", 0, 0, 0, "", None, [])
+    unknown = Completeness([], 0, 0, None, [])
+    summary = Summary("", "", 0, 0, 0, {}, "", positives, counts, "", Recall(""), unknown, {})
     families = pa.table({"family": [], "found": [], "loci": []})
-    return Prediction(candidates, summary, pa.table({"fate": []}), families)
+    records = pa.table({"name": ["chr1"], "length": [end.max()]})
+    return Prediction(candidates, summary, pa.table({"fate": []}), families, records=records)
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:

@@ -40,14 +40,12 @@ def share_a_reference(genomes: Sequence[Compared]) -> bool:
 
 
 def comparison_page(genomes: Sequence[Compared]) -> str:
-    families = _by_spread(genomes)
     return render(
         "comparison.html",
         ["elements.js", "saving.js"],
         genomes=genomes,
-        found=len({name for genome in genomes for name in genome.families}),
         one_reference=share_a_reference(genomes),
-        families=families,
+        families=_by_spread(genomes),
         band_size=FAMILIES_IN_A_BAND,
         shades=SHADES,
         shade=lambda copies: bisect_right(SHADES, copies),
@@ -57,12 +55,11 @@ def comparison_page(genomes: Sequence[Compared]) -> str:
 def _by_spread(genomes: Sequence[Compared]) -> list[str]:
     """The most widespread families first. Those that the same genomes share come together."""
     holders = Counter(name for genome in genomes for name in genome.families)
-    missing = {name for genome in genomes for name in genome.completeness.missing}
 
     def key(name: str) -> tuple:
         return -holders[name], [name not in genome.families for genome in genomes], _by_name(name)
 
-    return sorted(holders.keys() | missing, key=key)
+    return sorted(holders, key=key)
 
 
 def _by_name(name: str) -> tuple:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from mirscan.candidates.schema import Summary
 
+NOUNS = {"known": "known gene", "homolog": "homolog", "novel": "novel candidate"}
 RANKED_BY = {"mirnass": "miRNAss (Yones et al. 2018)"}
 USE_OF_INPUT = {
     "mature": "The known precursors' arms were taken from {}.",
@@ -31,8 +32,8 @@ def _sentences(summary: Summary) -> Iterator[str]:
         f"with mirscan {summary.mirscan_version}."
     )
     yield (
-        f"Known and conserved genes were found with sequence profiles of {reference.file} "
-        f"(checksum {reference.checksum[:12]})."
+        f"Known and conserved genes were found with profiles built from {reference.file}, "
+        f"whose checksum begins {reference.checksum[:12]}."
     )
     if blast := versions.get("BLAST+"):
         yield f"Known precursors were matched with BLAST+ {blast}."
@@ -60,10 +61,13 @@ def _scan(summary: Summary) -> str:
 
 def _outcome(summary: Summary) -> Iterator[str]:
     counts, completeness = summary.counts, summary.completeness
-    kinds = [counted(counts["known"], "known gene"), counted(counts["homolog"], "homolog")]
-    if summary.hairpins is not None or counts["novel"]:
-        kinds.append(counted(counts["novel"], "novel candidate"))
-    yield f"The list holds {_listed(kinds)}."
+    kinds = [counted(counts[status], noun) for status, noun in NOUNS.items() if counts[status]]
+    yield f"The list holds {_listed(kinds) or 'no locus'}."
+    if end := summary.recall.at_cutoff:
+        yield (
+            f"It ends at a score of {end.score:g}, which an estimated {end.recall:.0%} of real "
+            "genes reach without homology."
+        )
     if completeness.share is not None:
         yield (
             f"Of the {counted(completeness.expected, 'family', 'families')} expected in "

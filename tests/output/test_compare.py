@@ -65,7 +65,6 @@ def test_the_page_draws_copies_and_gaps(two, summarised, command, browser, caplo
     assert list(cells) == [
         *("mir-10 in worm: 1", "mir-9 in worm: 12", "bantam in worm: missing"),
         *(
-            "let-7 in worm: missing",
             "mir-10 in fly: 3",
             "bantam in fly: 1",
             "<b> in <img src=x>: 1",

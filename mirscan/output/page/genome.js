@@ -1,5 +1,5 @@
 // Where the loci lie: a bar for each sequence, with the plus strand above it and the minus below.
-const MAP = { left: 150, width: 1000, right: 90, row: 26, tick: 8, reach: 10, longestName: 20 };
+const MAP = { left: 150, width: 1000, right: 90, row: 30, tick: 8, reach: 10, longestName: 20 };
 const STATUSES = ["novel", "homolog", "known"]; // the later are drawn over the earlier
 const longestTrack = Math.max(...tracks.filter((track) => !track.pooled).map((track) => track.length));
 
