@@ -9,12 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import RNA
 
-from mirscan.arrays import best_rows
+from mirscan.arrays import place_in_group
 from mirscan.candidates.schema import RecallPoint
 from mirscan.sequence.alphabet import offsets_of
+from mirscan.sequence.intervals import spans_of
 
 MOST_TRACKS = 30
-MOST_READS = 12  # distinct ones, drawn singly under a hairpin
+MOST_READS = 6  # drawn singly under each half of a hairpin, so that a rare star shows too
 
 
 def hairpin_layout(structure: str) -> list[int]:
@@ -63,15 +64,19 @@ def read_piles(reads: pa.Table, loci: pa.Table) -> list[dict | None]:
     rows = np.column_stack(columns).astype(np.float64)
     order = np.lexsort((*rows.T[::-1], owners))
     bounds = np.searchsorted(owners[order], np.arange(len(loci) + 1))
-    return [_pile(pile) if len(pile) else None for pile in np.split(rows[order], bounds)[1:-1]]
+    piles, lengths = np.split(rows[order], bounds)[1:-1], np.diff(spans_of(loci))[:, 0]
+    return list(map(_pile, piles, lengths, strict=True))
 
 
-def _pile(reads: np.ndarray) -> dict:
+def _pile(reads: np.ndarray, length: int) -> dict | None:
+    if not len(reads):
+        return None
+    half = (reads[:, :2].sum(axis=1) > length).astype(np.int64)
     is_antisense, counts = reads[:, 2] > 0, reads[:, 3]
     return {
         "sense": _depth_steps(reads[~is_antisense]),
         "antisense": _depth_steps(reads[is_antisense]),
-        "commonest": reads[np.sort(best_rows(counts, MOST_READS))].round(2).tolist(),
+        "commonest": reads[place_in_group(half, -counts) < MOST_READS].round(2).tolist(),
         "total": counts.sum().round(2).item(),
         "distinct": len(reads),
     }

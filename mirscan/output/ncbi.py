@@ -37,7 +37,7 @@ def write_ncbi(loci: pa.Table, version: str, handle: TextIO) -> None:
     """`loci` are named and tagged. A star that only prediction places is left out."""
     loci = loci.sort_by(ALONG_THE_GENOME)
     tags, is_novel = loci["locus_tag"], pc.equal(loci["status"], "novel")
-    names = pc.if_else(is_novel, None, pc.coalesce(loci["alias"], loci["label"]))
+    names = pc.if_else(pc.is_null(loci["name"]), None, pc.coalesce(loci["alias"], loci["label"]))
     products = joined("microRNA ", pc.coalesce(names, tags))
     method = pc.if_else(is_novel, "ab initio prediction", "profile")
     gene = {"ID": tags, "locus_tag": tags, "gene": names}

@@ -37,6 +37,7 @@ def write_report(prediction: Prediction, name_prefix: str | None, handle: TextIO
         rows=len(candidates),
         shown=len(shown),
         novel_tiers=Counter(novel["tier"].to_pylist()),
+        confirmed=novel["confirmed"].to_pylist().count(True) if summary.libraries else None,
         data=_data(prediction, shown, name_prefix),
         fates=Counter(prediction.positives["fate"].to_pylist()).most_common(),
         copies=sorted(summary.families.items(), key=lambda row: (-row[1], natural_order(row[0]))),

@@ -44,12 +44,17 @@ def test_depth_agrees_with_counting_base_by_base():
         | {"antisense": chance.random() < 0.3, "reads": chance.randint(1, 400) / 4}
         for start in chance.choices(range(-5, 60), k=200)
     ]
-    piles = read_piles(pa.Table.from_pylist(reads), pa.table({"id": list("abc")}))
+    piles = read_piles(
+        pa.Table.from_pylist(reads),
+        pa.table({"id": list("abc"), "start": [100] * 3, "end": [170] * 3}),
+    )
     assert piles[1] is None
     for name, pile in zip("ac", piles[::2], strict=True):
         own = [read for read in reads if read["id"] == name]
-        counts = sorted(read["reads"] for read in own)
-        assert sorted(read[3] for read in pile["commonest"]) == counts[-drawing.MOST_READS :]
+        for is_3p in (False, True):
+            counts = sorted(r["reads"] for r in own if (r["start"] + r["end"] > 70) == is_3p)
+            singly = sorted(r[3] for r in pile["commonest"] if (r[0] + r[1] > 70) == is_3p)
+            assert singly == counts[-drawing.MOST_READS :]
         for strand in ("sense", "antisense"):
             on_strand = [read for read in own if read["antisense"] == (strand == "antisense")]
             for at in range(-8, 90):

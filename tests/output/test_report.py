@@ -11,7 +11,7 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 
-from mirscan.candidates.schema import Completeness, Recall
+from mirscan.candidates.schema import Completeness, LibrarySummary, Recall
 from mirscan.output import report
 
 MARKUP = "</script><img src=x onerror=document.title='hacked'><!--{{7*7}}&amp;"
@@ -112,6 +112,7 @@ def test_a_mature_finds_every_locus_that_holds_it(predicted, edited, browser, sh
     )
     for text in (mature, mature.replace("U", "T").lower(), f" 5′-{mature}-3′ "):  # noqa: RUF001
         assert search(browser, text) == [2, 5, 7, 10]
+    assert search(browser, f"AAAAAAAAAA{loci_of(prediction)[0]['sequence']}") == [1]
 
 
 def test_regions_as_people_write_them(predicted, browser, show):
@@ -154,7 +155,6 @@ def test_names_as_the_databases_spell_them(predicted, edited, browser, show):
         "hsa-miR-21-5p miR21 Hsa-Mir-21_5p MIR-21 microRNA-21 hsa-miR-21*": [4],
         "ath-miR156a-5p miR156 MIR156A": [7],
         "ebv-miR-BART1-5p bart": [10],
-        "hsa-miR-2": [],
     }
     for spellings, found in expected.items():
         for name in spellings.split():
@@ -162,6 +162,8 @@ def test_names_as_the_databases_spell_them(predicted, edited, browser, show):
     for name, found in (("hsa-let-7g-5p", [1, 2]), ("hsa-miR-195-5p", [8])):
         assert search(browser, name) == found
         assert "these are of its family" in browser.find("#notes").text
+    assert search(browser, "hsa-miR-2") == []
+    assert "try its mature sequence" in browser.find("#notes").text
 
 
 def test_a_capped_list_keeps_its_genes_and_says_what_was_not_searched(
@@ -250,6 +252,18 @@ def test_reads_lie_under_their_letters(predicted, browser, show):
     assert covered == [("antisense", locus["sequence"][:18]), *arms]
     assert browser.texts(".pile .level") == ["1,200", "300"]
     assert "1,507.5 reads" in browser.find(".details .note").text
+
+
+def test_libraries_are_listed(predicted, edited, browser, show):
+    prediction = with_evidence(predicted(), edited)
+    lengths = {"21": 500, "22": 1500}
+    library = LibrarySummary(
+        "<b>leaf", "FASTQ", "TGGAATTC", None, [0, 0], 2000, 1900, 90, 8, lengths
+    )
+    show(replace(prediction, summary=replace(prediction.summary, libraries=[library])))
+    cells = ["<b>leafFASTQ", "TGGAATTC", "2,000", "1,900", "90", "8", "peak at 22"]
+    assert browser.texts("#libraries td") == cells
+    assert "Reads confirm 2." in browser.texts(".tiles .novel")[0]
 
 
 def test_a_printout_cuts_nothing_off(predicted, edited, browser, show, tool, tmp_path):

@@ -14,8 +14,9 @@ from mirscan.errors import UsageError
 from mirscan.output import tables, writers
 from mirscan.output.methods import methods_paragraph
 from mirscan.output.tables import write_bed, write_fasta, write_tsv
-from mirscan.output.writers import SUFFIXES
+from mirscan.output.writers import COUNTS, SUFFIXES
 
+WITHOUT_READS = [suffix for suffix in SUFFIXES if suffix != COUNTS]
 AWKWARD = ['"quoted"', 'a"b', '"', "=1+1", "+x", "-x", "@x", "a\tb", "a\nb", "a\rb", "é,;'\\", " x"]
 
 
@@ -40,7 +41,7 @@ def fields_of(text):
 @pytest.mark.parametrize("count", [0, 30])
 def test_every_file_is_written_and_nothing_else(predicted, written, count):
     path = written(predicted(count))
-    assert sorted(path("").parent.glob("[!.]*")) == sorted(map(path, SUFFIXES))
+    assert sorted(path("").parent.glob("[!.]*")) == sorted(map(path, WITHOUT_READS))
     header, *rows = fields_of(path(".tsv").read_text())
     assert header == CANDIDATES.names
     assert len(rows) == len(fields_of(path(".bed").read_text())) == count
@@ -54,7 +55,7 @@ def test_bytes_depend_on_neither_the_folder_nor_the_order_of_rows(predicted, wri
     pieces = pa.concat_tables([prediction.candidates[11:], prediction.candidates[:11]])
     one = written(prediction, "cel", "a/one")
     two = written(replace(prediction, candidates=pieces), "cel", "two")
-    assert all(one(suffix).read_bytes() == two(suffix).read_bytes() for suffix in SUFFIXES)
+    assert all(one(suffix).read_bytes() == two(suffix).read_bytes() for suffix in WITHOUT_READS)
 
 
 def test_a_failure_leaves_the_earlier_files_as_they_were(predicted, written, monkeypatch):

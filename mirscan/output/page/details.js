@@ -120,7 +120,7 @@ function contextFacts(locus) {
 function evidence(locus, extras) {
   const item = (name) =>
     html("span", { class: "setting" }, `${heading(name)} `, html("b", {}, plain(locus[name])));
-  return html("p", { class: "evidence" }, extras.filter((name) => locus[name] !== null).map(item));
+  return html("p", { class: "evidence" }, extras.filter((name) => (locus[name] ?? "") !== "").map(item));
 }
 
 function factList(facts) {

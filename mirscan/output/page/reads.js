@@ -29,7 +29,7 @@ function readPile(locus) {
     letterRows(locus, x, letters),
     commonest.flatMap((read, row) => readBar(read, total, x, rowY(row), x(last))),
   );
-  const which = distinct > commonest.length ? `the ${commonest.length} commonest of ${commas(distinct)} distinct reads` : "each distinct read";
+  const which = distinct > commonest.length ? `each side's commonest, of ${commas(distinct)} distinct reads` : "each distinct read";
   const caption = `${counted(total, "read")} in all libraries: their depth, then ${which}.`;
   return [
     figureOf(drawing, width),

@@ -30,7 +30,8 @@ function byName(word, name, notes) {
   const families = synonyms.filter(([other]) => parseName(other)?.stem === name.stem).map(([, family]) => family);
   const ofStem = named({ stem: name.stem, marks: [] });
   const related = loci.some(ofStem) ? ofStem : (locus) => families.includes(locus.family);
-  if (loci.some(related)) notes.push(`No locus is named ${word} here; these are of its family.`);
+  const advice = "Databases name some genes differently, so try its mature sequence too.";
+  notes.push(`No locus is named ${word} here${loci.some(related) ? "; these are of its family." : `. ${advice}`}`);
   return related;
 }
 
@@ -48,7 +49,10 @@ function holds(locus, letters) {
   const passesAnEnd = (over) =>
     letters.length - over >= TELLING_LENGTH &&
     (locus.sequence.startsWith(letters.slice(over)) || locus.sequence.endsWith(letters.slice(0, -over)));
-  return locus.sequence.includes(letters) || OVERHANGS.some(passesAnEnd);
+  // A pasted precursor seldom has the locus's ends, but it has its arms.
+  const arms = [locus.sequence_5p, locus.sequence_3p].filter(Boolean);
+  const hasArms = arms.length === 2 && arms.every((arm) => letters.includes(arm));
+  return locus.sequence.includes(letters) || OVERHANGS.some(passesAnEnd) || hasArms;
 }
 
 function matcher(word, notes) {
