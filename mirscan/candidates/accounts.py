@@ -12,6 +12,7 @@ from mirscan.evidence.protocol import Evidence
 from mirscan.hairpins.places import places_at
 from mirscan.homology.homology import Homology
 from mirscan.homology.lineage import expected_families
+from mirscan.homology.species import EXACT
 from mirscan.reference.reference import Reference
 from mirscan.reference.shipped import shipped_profiles
 from mirscan.sequence.genome import Genome
@@ -40,6 +41,9 @@ def positive_fates(
     if not reference.positives:
         return FATES.empty_table()
     members, matches = reference.positives.members, homology.matches
+    # For a precursor of this very species, an inexact match is a paralogue.
+    is_own = members.species[matches["precursor"].to_numpy()] == homology.own_species
+    matches = matches.filter(~is_own | (matches["identity"].to_numpy() >= EXACT))
     precursor, spans, minus = (
         matches["precursor"].to_numpy(),
         spans_of(matches),
