@@ -1,7 +1,7 @@
 """A second search, for what the first has shown to be likely.
 
-A large family that has diverged in this genome may have more members like the ones found. And a
-close relative's young genes may have kept the rest of their precursor better than their mature.
+A large family that has diverged in this genome may have more members like the ones found. And in
+plants, a close relative's young genes may have kept the rest of a precursor better than its mature.
 """
 
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from mirscan.duplex.stars import rough_arms
 from mirscan.hairpins.places import places_at
 from mirscan.homology.alignment import local_matches
 from mirscan.homology.hits import HITS, arm_columns, arms_of, find_hits, fold_hits
-from mirscan.homology.homology import Homology
+from mirscan.homology.homology import CLEAR_ODDS, Homology
 from mirscan.reference.profiles import Members, Profiles, build_profiles
 from mirscan.reference.reference import Reference
 from mirscan.sequence.alphabet import Ragged, encode, gather
@@ -24,7 +24,7 @@ from mirscan.sequence.genome import Genome
 from mirscan.sequence.intervals import in_genome, on_strand
 from mirscan.sequence.packing import letters_of
 
-DIVERGED_BITS, CLEAR_ODDS, FEWEST_GENERA = 52, 1.0, 3
+DIVERGED_BITS, FEWEST_GENERA = 52, 3
 LEAST_SIBLINGS = 4  # genes of its family in the genome, without which more are unlikely
 SECOND_HAND_SUPPORT = -3  # likeness to a gene that was itself only inferred proves less
 
@@ -81,11 +81,8 @@ class FurtherSearch:
         kept = kept[(spans[kept, 0] + low >= region[0]) & (spans[kept, 0] + low < region[1])]
         profile, minus, scores = self.young_profiles[rows[kept]], minus[kept], scores[kept]
         places = places_at(genome, spans[kept] + low + [-UNALIGNED_ENDS, UNALIGNED_ENDS], minus)
-        spans, kingdom = (
-            genome.spans(places),
-            "plant" if self.profiles.plant[self.young_profiles[0]] else "animal",
-        )
-        inside = rough_arms(encode(genome.around(places)), kingdom)
+        spans = genome.spans(places)
+        inside = rough_arms(encode(genome.around(places)), "plant")
         arms = np.stack([in_genome(inside[:, side], spans, minus) for side in (0, 1)], axis=1)
         # Both strands reach the limit, so the excess is kept, though small, to choose between them.
         bits = (BITS_PER_POINT * scores / 2).clip(max=MOST_ARM_BITS) + 3 * np.log2(
@@ -137,13 +134,9 @@ def _diverged(genome: Genome, reference: Reference, genes: pa.Table) -> Profiles
 
 def _young(reference: Reference, homology: Homology) -> tuple[Ragged, np.ndarray]:
     """The close relatives' precursors of young families, and their profiles."""
-    if not (positives := reference.positives):
+    if homology.clade != "plant" or not (positives := reference.positives):
         return encode([]), np.zeros(0, np.int64)
-    wanted = (
-        (homology.kinship >= CLOSE_KIN)
-        & ~reference.ancient
-        & (reference.profiles.plant == (homology.clade == "plant"))
-    )
+    wanted = (homology.kinship >= CLOSE_KIN) & ~reference.ancient & reference.profiles.plant
     values, offsets = positives.members.codes
     rows = np.flatnonzero(wanted[positives.profile] & (np.diff(offsets) <= LONGEST_PRECURSOR))[
         :MOST_PRECURSORS

@@ -20,20 +20,19 @@ from mirscan.homology.hits import (
 )
 from mirscan.homology.species import EXACT
 from mirscan.reference.matures import LENGTH
-from mirscan.reference.profiles import Profiles, arm_letters, pack_letters
+from mirscan.reference.profiles import Profiles
 from mirscan.reference.reference import Positives, Reference
-from mirscan.sequence.alphabet import decode, encode, gather
+from mirscan.sequence.alphabet import Ragged, decode, encode, gather
 from mirscan.sequence.genome import Genome
 from mirscan.sequence.intervals import (
     in_genome,
     leaders,
-    on_strand,
     overlapping,
     same_places,
     shared_length,
     spans_of,
 )
-from mirscan.sequence.words import LOW_BITS
+from mirscan.sequence.words import LOW_BITS, NO_WORD, row_of_letters, words_of
 
 MOST_INEXACT_PLACES = 2  # of a known precursor that has no exact one
 EXACT_ARM_BITS = 38.0
@@ -214,17 +213,8 @@ def _best_matches(
         found["profile"].to_numpy(),
         genome.spans(hairpins),
     )
-    minus, sides, rows = (
-        found["minus"].to_numpy(),
-        profiles.guide_sides[profile],
-        np.arange(len(found)),
-    )
-    starts = on_strand(arms_of(found)[rows, sides], places, minus)[:, :1]
-    changes = (
-        pack_letters(arm_letters(encode(hairpins["sequence"]), starts))[:, 0]
-        ^ profiles.consensus[profile, sides]
-    )
-    identity = 1 - np.bitwise_count((changes | changes >> 1) & LOW_BITS) / LENGTH
+    minus, codes = found["minus"].to_numpy(), encode(hairpins["sequence"])
+    identity = _likeness(codes, profiles.consensus[profile, profiles.guide_sides[profile]])
     names, whole = profiles.names[profile].astype(object), np.zeros(len(found), bool)
     if reference.positives:
         members, precursor = reference.positives.members, matches["precursor"].to_numpy()
@@ -249,6 +239,15 @@ def _best_matches(
         "identity": identity.round(3),
         "matched": matched,
     }
+
+
+def _likeness(sequences: Ragged, matures: np.ndarray) -> np.ndarray:
+    """The identity of each sequence's word that is most like its mature."""
+    words, rows = words_of(sequences, LENGTH), row_of_letters(sequences)
+    changes, fewest = words ^ matures[rows], np.full(len(matures), LENGTH)
+    mismatches = np.bitwise_count((changes | changes >> 1) & LOW_BITS)
+    np.minimum.at(fewest, rows[words != NO_WORD], mismatches[words != NO_WORD])
+    return 1 - fewest / LENGTH
 
 
 def _names(genes: pa.Table, gene_names: np.ndarray) -> list[str]:
