@@ -40,6 +40,8 @@ KNOWN_ODDS = 25.0  # what being the very gene adds, so that known genes lead the
 LARGEST_OVERLAP = 10  # of two neighbours
 ANTISENSE_BITS, ANTISENSE_GENERA = 66, 3  # a mirror image matches too, but not as well as this
 STRAND_CUT_SITE = 0.7
+# MirGeneDB marks the few genes that lie opposite a better-known one, and so match its mirror image.
+ANTISENSE_MARK, ANTISENSE_COST = r"-as(_|$)", 6
 SHORTEST_LOCUS, LONGEST_LOCUS = 44, 1000
 
 # What a hit and a known precursor have in common. Positions are on the genome's axis.
@@ -162,10 +164,13 @@ def one_for_each_place(found: pa.Table, profiles: Profiles) -> pa.Table:
         np.where(known[this] & known[that], same_place, shared > LARGEST_OVERLAP),
         same_place & ~(distinct[this] & distinct[that] & (profile[this] != profile[that])),
     )
+    is_antisense = np.array(
+        [bool(re.search(ANTISENSE_MARK, x)) for x in profiles.names[profile]], bool
+    )
     # A stem matches a relative from either strand, so the cut site has a greater say between them.
     order = (
         -found["odds"].to_numpy()
-        - np.where(known, 1e3, 0)
+        - np.where(known, 1e3, -ANTISENSE_COST * is_antisense)
         - found["cut_site"].to_numpy() * np.where(known, 0.01, STRAND_CUT_SITE)
     )
     return found.filter(

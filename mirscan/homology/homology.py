@@ -16,6 +16,7 @@ from mirscan.reference.reference import Reference, of_clade
 from mirscan.reference.shipped import shipped_profiles
 from mirscan.reference.taxonomy import Lineage, lineages
 from mirscan.sequence.genome import Genome
+from mirscan.sequence.intervals import same_places
 from mirscan.settings import NO_SPECIES, Taxa
 
 CLEAR_ODDS = 3.0  # genes this clear tell the clade and the lineage
@@ -84,6 +85,10 @@ def find_homology(
     )
     odds = verdict.log_odds(hits, reference, kinship)
     odds -= verdict.FOREIGN_FAMILY * ~(plausible | (kinship == 1))[profile]
+    repeats = extent(arms_of(hits.filter(repeat & verdict.is_copy(hits))))
+    # miRBase gives the genes that arose from one transposon many family names.
+    copies = same_places(extent(arms_of(hits)), repeats)[0]
+    repeat[copies] |= ~reference.curated[profile[copies]]
     accepted = (odds >= 0) & of_kingdom[profile] & ~repeat
     found = one_for_each_place(homologs(hits.filter(accepted), odds[accepted], profiles), profiles)
     found, relevant = [verdict.without_surplus(found, reference, kinship)], np.zeros(0, bool)
@@ -103,7 +108,6 @@ def find_homology(
         matches,
         temperature,
     )
-    repeats = extent(arms_of(hits.filter(repeat & verdict.is_copy(hits))))
     return Homology(
         clade,
         own_species,

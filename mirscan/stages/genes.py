@@ -7,10 +7,10 @@ import pyarrow as pa
 
 from mirscan.duplex.model import FILE
 from mirscan.homology import matches
-from mirscan.homology.further import FurtherSearch
 from mirscan.homology.hits import find_hits
 from mirscan.homology.homology import Homology, Search, find_homology
 from mirscan.homology.search import Aligner
+from mirscan.homology.young import YoungSearch
 from mirscan.reference.profiles import Members, Profiles
 from mirscan.reference.reference import Reference
 from mirscan.sequence.genome import Genome
@@ -44,8 +44,8 @@ def find_genes(
         found = found._replace(matches=matches.distinct(cached(aligner, step).read_all()))
 
     homology = find_homology(genome, reference, found, settings.taxa, temperature)
-    if further := FurtherSearch.planned(genome, reference, homology, temperature):
-        more = cached("further", further, further.checksum).read_all()
+    if young := YoungSearch.planned(reference, homology, temperature):
+        more = cached("young", young, young.checksum).read_all()
         found = found._replace(hits=pa.concat_tables([found.hits, more]))
         homology = find_homology(genome, reference, found, settings.taxa, temperature)
     return homology
