@@ -21,12 +21,12 @@ from mirscan.reference.profiles import Profiles
 from mirscan.reference.reference import Reference
 from mirscan.sequence.alphabet import Ragged, encode, gather
 from mirscan.sequence.genome import Genome
-from mirscan.sequence.intervals import in_genome
+from mirscan.sequence.intervals import in_genome, overlapping, shared_length
 from mirscan.sequence.packing import letters_of
 
 CLOSE_KIN, MOST_PRECURSORS, LONGEST_PRECURSOR = 0.5, 2000, 1000
 LEAST_SCORE, BITS_PER_POINT, MOST_ARM_BITS = 64, 0.8, 38
-UNALIGNED_ENDS = 20
+UNALIGNED_ENDS, SHARE_OF_BEST = 20, 0.9
 LEAST_PAIRED, LEAST_CUT_SITE = 14, -7  # a young gene's target matches too, but only one arm of it
 
 
@@ -41,13 +41,14 @@ class YoungSearch:
     def planned(cls, reference: Reference, homology: Homology, temperature: float) -> Self | None:
         if homology.clade != "plant" or not (positives := reference.positives):
             return None
-        wanted = (homology.kinship >= CLOSE_KIN) & ~reference.ancient & reference.profiles.plant
+        profiles = reference.profiles
+        wanted = (homology.kinship >= CLOSE_KIN) & ~reference.ancient & profiles.plant
         values, offsets = positives.members.codes
         rows = np.flatnonzero(wanted[positives.profile] & (np.diff(offsets) <= LONGEST_PRECURSOR))
         if not len(rows := rows[:MOST_PRECURSORS]):
             return None
         young = gather(values, offsets[rows], offsets[rows + 1])
-        return cls(reference.profiles, young, positives.profile[rows], temperature)
+        return cls(profiles, young, positives.profile[rows], temperature)
 
     @property
     def checksum(self) -> str:
@@ -58,7 +59,11 @@ class YoungSearch:
         low = region[0] - LONGEST_PRECURSOR
         text = letters_of(genome.packed(low, region[1] + LONGEST_PRECURSOR))
         rows, minus, spans, scores = local_matches(self.young, text, LEAST_SCORE)
-        kept = first_of_each(rows, -scores)  # the orthologue, and not the genes that it targets
+        spans, scores = _joined(2 * rows + minus, spans, scores, self.young.lengths[rows])
+        best = np.zeros(len(self.young_profiles))
+        np.maximum.at(best, rows, scores)
+        # The orthologues, and not the genes that they target.
+        kept = np.flatnonzero(scores >= SHARE_OF_BEST * best[rows])
         kept = kept[(spans[kept, 0] + low >= region[0]) & (spans[kept, 0] + low < region[1])]
         profile, minus, scores = self.young_profiles[rows[kept]], minus[kept], scores[kept]
         places = places_at(genome, spans[kept] + low + [-UNALIGNED_ENDS, UNALIGNED_ENDS], minus)
@@ -83,3 +88,22 @@ class YoungSearch:
         return hits.filter(
             (pc.field("paired") >= LEAST_PAIRED) & (pc.field("cut_site") >= LEAST_CUT_SITE)
         )
+
+
+def _joined(
+    tracks: np.ndarray, spans: np.ndarray, scores: np.ndarray, lengths: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each alignment with its best neighbour, if the two are halves of one precursor.
+
+    A long loop gains and loses so much that each arm aligns alone.
+    """
+    this, that = overlapping(spans, spans + lengths[:, None] * [-1, 1])
+    whole = np.column_stack(
+        [np.minimum(spans[this, 0], spans[that, 0]), np.maximum(spans[this, 1], spans[that, 1])]
+    )
+    fits = (tracks[this] == tracks[that]) & (np.diff(whole)[:, 0] <= lengths[this])
+    fits &= shared_length(spans[this], spans[that]) <= UNALIGNED_ENDS
+    best = np.flatnonzero(fits)[first_of_each(this[fits], -scores[that[fits]])]
+    spans, joined = spans.copy(), scores.copy()
+    spans[this[best]], joined[this[best]] = whole[best], scores[this[best]] + scores[that[best]]
+    return spans, joined
