@@ -44,7 +44,7 @@ def fold_of_place(starts, kingdom):
     return starts // FOLD_BLOCK % FOLDS[kingdom]
 
 
-def fit_networks(kingdom, examples, genomes):
+def fit_networks(kingdom, examples, mirrors, genomes):
     """The weights of a `CutModel`."""
     genomes = [genome for genome in genomes if genome.name in BACKGROUNDS[kingdom]]
     for_sites, for_arms = _mixtures(kingdom, examples)
@@ -54,12 +54,18 @@ def fit_networks(kingdom, examples, genomes):
     model = CutModel(kingdom, _stacked("screen", [screen]))
     rivals = model.best_sites(examples.duplexes, PLACED_SITES[kingdom] + 2)[0]
     hard = _gathered(genomes, kingdom, 1, lambda *part: _hard_sites(model, *part))
+    opposed = fitting.Opposed.of(mirrors, model)
     folds, sites = fold_of_family(examples["family"], kingdom), []
     for fold in range(FOLDS[kingdom]):
         weights = for_sites * (folds != fold)
         sites.append(
             fitting.fit_sites(
-                examples, weights / weights.sum(), rivals, hard.take(hard.folds != fold), fold
+                examples,
+                weights / weights.sum(),
+                rivals,
+                opposed,
+                hard.take(hard.folds != fold),
+                fold,
             )
         )
     arms = [

@@ -125,16 +125,20 @@ class Examples:
 
 def cut_examples(entries, pool):
     """The hairpin of each entry in which its arms pair best, if they pair as arms should."""
-    found = []
-    for block in blocks(len(entries)):
-        hairpins = embedded_hairpins(entries["sequence"][block], pool, ScanSettings())
-        found.append(with_columns(hairpins, {"source": pc.add(hairpins["source"], block.start)}))
-    hairpins = pa.concat_tables(found)
+    hairpins = all_hairpins(entries["sequence"], pool)
     source = hairpins["source"].to_numpy()
     paired = _place_arms(entries.take(source), hairpins)[1]
     best = first_of_each(source, -paired)
     best = best[paired[best] >= LEAST_PAIRED]
     return _place_arms(entries.take(source[best]), hairpins.take(best))[0]
+
+
+def all_hairpins(sequences, pool):
+    found = []
+    for block in blocks(len(sequences)):
+        hairpins = embedded_hairpins(sequences[block], pool, ScanSettings())
+        found.append(with_columns(hairpins, {"source": pc.add(hairpins["source"], block.start)}))
+    return pa.concat_tables(found)
 
 
 def _place_arms(entries, hairpins):

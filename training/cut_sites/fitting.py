@@ -18,6 +18,7 @@ RATE = 3e-3
 STRIP_INPUTS, RAMPS = 2 * len(STRIP) * TRAITS.shape[1], ramps(np.zeros((1, 4))).shape[1]
 SITE_STEPS, SITE_UNITS, MOTIFS, SUMMARIES = 1600, 64, 16, 4
 POSITIVES, SITES_OF_A_POSITIVE, NEGATIVES, NEGATIVE_WEIGHT = 48, 4, 192, 4
+MIRROR_SITES, MIRROR_WEIGHT = 2, 2
 HARD_SHARE = 0.15  # of the background, from which half of the negatives come
 MUTATION_RATE, LETTER_DROPOUT, UNIT_DROPOUT = 0.15, 0.15, 0.15
 ARM_STEPS, ARM_UNITS, ARM_CHOICES = 1500, 33, 256
@@ -35,6 +36,21 @@ class Background(NamedTuple):
 
     def take(self, rows):
         return Background(*(column[rows] for column in self))
+
+
+class Opposed(NamedTuple):
+    """The best sites of each example's mirror image."""
+
+    strips: np.ndarray
+    distances: np.ndarray
+    present: np.ndarray
+
+    @classmethod
+    def of(cls, mirrors, model):
+        sites = model.best_sites(mirrors.duplexes, MIRROR_SITES)[0].take(mirrors.rows)
+        return cls(
+            mirrors.duplexes.strips(sites), mirrors.duplexes.distances(sites), mirrors.rows >= 0
+        )
 
 
 def fit_screen(examples, weights, background):
@@ -68,11 +84,11 @@ def fit_screen(examples, weights, background):
     return _fit(loss, start, batches, SCREEN_STEPS, 1, ["strips"])
 
 
-def fit_sites(examples, weights, rivals, background, seed):
-    """`rivals` are each example's best sites by the screen, which the true one must beat."""
+def fit_sites(examples, weights, rivals, opposed, background, seed):
+    """A true site must beat its hairpin's best others, its mirror image's, and the background."""
     random, duplexes = np.random.default_rng(seed), examples.duplexes
 
-    def loss(network, strips, ramps, key):
+    def loss(network, strips, ramps, mirrored, key):
         traits, (one, other) = jnp.asarray(TRAITS)[strips], jax.random.split(key)
         traits = traits.at[..., :LETTER_TRAITS].multiply(
             _kept(one, LETTER_DROPOUT, (*strips.shape, 1))
@@ -80,9 +96,13 @@ def fit_sites(examples, weights, rivals, background, seed):
         scores = networks.site_network(
             network, traits, ramps, _kept(other, UNIT_DROPOUT, (len(strips), SITE_UNITS))
         )
-        sites = scores[:-NEGATIVES].reshape(POSITIVES, SITES_OF_A_POSITIVE)
+        sites, mirrors = jnp.split(scores[:-NEGATIVES], [POSITIVES * SITES_OF_A_POSITIVE])
+        sites, mirrors = sites.reshape(POSITIVES, -1), mirrors.reshape(POSITIVES, -1)
         hairpins = jax.nn.logsumexp(sites, axis=1)
         of_positives = jax.nn.softplus(-hairpins) + hairpins - sites[:, 0]
+        of_positives += (
+            MIRROR_WEIGHT * mirrored * jax.nn.softplus(jax.nn.logsumexp(mirrors, axis=1) - hairpins)
+        )
         return of_positives.mean() + NEGATIVE_WEIGHT * jax.nn.softplus(scores[-NEGATIVES:]).mean()
 
     def batches(current):
@@ -97,11 +117,18 @@ def fit_sites(examples, weights, rivals, background, seed):
             )
             starts = _true_and_rival_starts(examples.site[rows], rivals.start[rows], random)
             sites = _sites(examples, rows.repeat(SITES_OF_A_POSITIVE), starts.ravel())
-            strips = _mutated(np.r_[duplexes.strips(sites), others.strips], random)
-            flanks = np.r_[examples.flank[sites.row], np.resize(examples.flank[rows], NEGATIVES)]
+            mirrors = (
+                opposed.strips[rows].reshape(-1, 2, len(STRIP)),
+                opposed.distances[rows].reshape(-1, 4),
+            )
+            strips = _mutated(np.r_[duplexes.strips(sites), mirrors[0], others.strips], random)
+            flanks = examples.flank[
+                np.r_[sites.row, rows.repeat(MIRROR_SITES), np.resize(rows, NEGATIVES)]
+            ]
             yield (
                 _hide_flanks(strips, flanks),
-                ramps(np.r_[duplexes.distances(sites), others.distances]),
+                ramps(np.r_[duplexes.distances(sites), mirrors[1], others.distances]),
+                opposed.present[rows],
             )
 
     placed = 2 * (len(STRIP) - networks.MOTIF + 1) * SUMMARIES

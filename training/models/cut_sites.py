@@ -12,6 +12,7 @@ from training import mirbase
 from training.cut_sites import genomes
 from training.cut_sites.combination import calibrate, fit_weights, shortlist_genome
 from training.cut_sites.examples import ARABIDOPSIS, CURATED, cut_examples, read_entries
+from training.cut_sites.mirrors import cut_mirrors
 lazy from training.cut_sites.ensemble import fit_networks  # needs JAX
 
 INPUTS = CURATED, ARABIDOPSIS, mirbase.HAIRPINS, mirbase.POSITIONS, *genomes.FILES
@@ -40,10 +41,9 @@ def build(data, output):
         ]
         for kingdom in CLADES:
             own = [genome for genome in planted if genome.kingdom == kingdom]
-            examples = cut_examples(
-                of_kingdom[kingdom], letters_of(own[0].run.genome.packed(0, 10**6))
-            )
-            networks = fit_networks(kingdom, examples, planted)
+            pool = letters_of(own[0].run.genome.packed(0, 10**6))
+            examples = cut_examples(of_kingdom[kingdom], pool)
+            networks = fit_networks(kingdom, examples, cut_mirrors(examples, pool), planted)
             shortlists = [
                 shortlist_genome(genome, CutModel(kingdom, networks), examples) for genome in own
             ]
