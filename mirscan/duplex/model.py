@@ -18,7 +18,8 @@ from mirscan.trees import BoostedTrees
 from mirscan.weights import load_arrays, manifest_entry
 
 FILE = "cut_sites.npz"
-SITES_AT_ONCE = 256  # their inputs then stay in the CPU's cache
+SITES_AT_ONCE = 64  # their inputs then stay in the CPU's cache
+ARM_SITES_AT_ONCE = 256
 # The screen's best sites of each hairpin get the larger networks. Plants' sites are less certain.
 RANKED_SITES, PLACED_SITES = 3, frozendict(animal=6, plant=24)
 ARM_LENGTHS = frozendict(animal=(21, 23), plant=(21, 22))
@@ -91,7 +92,7 @@ class CutModel:
         share = SITE_NETWORK_SHARE[self.kingdom]
         padding += share * self.site_scores(duplexes, sites).mean(axis=2)
         starts, guides = np.zeros((len(duplexes), 2), np.int64), np.zeros(len(duplexes), np.int64)
-        for block in blocks(len(duplexes), SITES_AT_ONCE // PLACED_SITES[self.kingdom]):
+        for block in blocks(len(duplexes), ARM_SITES_AT_ONCE // PLACED_SITES[self.kingdom]):
             some = sites.take(np.r_[block])
             inputs = arm_inputs(duplexes, some, self.kingdom)
             traits = TRAITS[inputs.strips], inputs.ramps, TRAITS[inputs.at_3p], inputs.sizes

@@ -21,10 +21,23 @@ from mirscan.sequence.words import NO_WORD, words_of
 from training.cut_sites.ensemble import FOLDS, fold_of_family, fold_of_place
 
 NEW_GENES_PER_MB = 0.3  # a score is the log odds of a gene, in a genome with this many to find
-# Clusters and shared seeds are traits of animals. Their examples have too little of their own
-# flanks to show how repetitive those are.
-UNUSED = frozendict(animal=("repeated_far",), plant=("seed", *neighbours.CLUSTER_REACHES))
+# Those that help on real chromosomes, the cut site first. Clusters and seeds are traits of animals.
+WEIGHED = frozendict(
+    animal=("cut_site", "entropy", "look_alikes", "high_copy", "triplets", "seed", "cluster"),
+    plant=(
+        "cut_site",
+        "stem",
+        "beyond_shuffles",
+        "entropy",
+        "look_alikes",
+        "repeated",
+        "repeated_far",
+        "triplets",
+        "frame",
+    ),
+)
 CLIPPED_SHARE = 0.005  # of the genes, at each end of a measure's range
+UNCLIPPED = frozendict(cut_site=(-30, 30), cluster=(0, 5))  # these are log odds already
 MOST_FALSE_PER_MB = 40  # that the calibration reaches
 
 
@@ -94,23 +107,16 @@ def _seed_odds(table, folds, examples, kingdom):
 
 def fit_weights(genomes, kingdom):
     """Twice, since how far a neighbour is trusted depends on its own score."""
-    names = [
-        name for part in terms.MEASURES.values() for name in part if name not in UNUSED[kingdom]
-    ]
-    weights = _fit([name for name in names if name not in neighbours.CLUSTER_REACHES], genomes)
-    if kingdom == "plant":
-        return weights
-    return _fit(names, [_with_neighbours(genome, weights) for genome in genomes])
+    weights = _fit([name for name in WEIGHED[kingdom] if name != "cluster"], genomes)
+    return _fit(WEIGHED[kingdom], [_with_neighbours(genome, weights) for genome in genomes])
 
 
 def _with_neighbours(genome, weights):
-    scores = sum(
-        part for name, part in terms.weigh(genome.measures, weights).items() if name != "cluster"
-    )
+    parts = terms.weigh(genome.measures, weights)
+    trust = expit(sum(part for name, part in parts.items() if name != "cluster"))
     spans, tracks = neighbours.cut_spans(genome.table), genome.table["track"].to_numpy()
-    return genome._replace(
-        measures=genome.measures | neighbours.neighbours(genome.table, spans, tracks, expit(scores))
-    )
+    odds = neighbours.cluster_odds(genome.table, spans, tracks, trust)
+    return genome._replace(measures=genome.measures | {"cluster": odds})
 
 
 def _fit(names, genomes):
@@ -126,7 +132,8 @@ def _fit(names, genomes):
         for side in (values, values[is_gene])
     ]
     low, high = np.minimum(ends[0][0], ends[1][0]), np.maximum(ends[0][1], ends[1][1])
-    low[0], high[0] = -30, 30
+    for at, name in enumerate(names):
+        low[at], high[at] = UNCLIPPED.get(name, (low[at], high[at]))
     centre, spread = np.median(values[is_gene], axis=0), values.clip(low, high).std(axis=0)
     fitted = LogisticRegression(max_iter=1000).fit(
         (values.clip(low, high) - centre) / spread, is_gene

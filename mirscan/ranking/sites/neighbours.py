@@ -13,8 +13,9 @@ from mirscan.sequence.words import NO_WORD, both_strands, words_of
 COMPARED = slice(BELOW - 12, BELOW + 30)  # of a strip: the lower stem, the duplex and a little more
 CHANCE_WORD_SHARE = 0.25  # words are just long enough that no more than this share occurs
 PLACE_BITS, PLACE = 27, 3000  # hairpins within one such stretch are not each other's look-alikes
-CLUSTER_REACHES = frozendict(neighbour_close=1000, neighbour_far=10_000)
-LEAST_TRUST = 0.01
+# Two reaches, and the share of new genes whose nearest neighbour lies within each but no closer.
+CLUSTER_SHARES = frozendict({1000: 0.2, 10_000: 0.08})
+LEAST_TRUST, LEAST_CHANCE = 0.01, 0.01  # false hairpins cluster too
 LARGEST_OVERLAP = 5  # of two precursors that are neighbours, and not views of one stem
 SEED = 6  # bases 2 to 7
 # Where a seed may start, from the site and from the base that faces it, and how likely that is.
@@ -43,28 +44,32 @@ def look_alikes(shortlist: pa.Table) -> np.ndarray:
     return ratio(sums, np.bincount(rows, minlength=len(letters)))
 
 
-def neighbours(
+def cluster_odds(
     shortlist: pa.Table,
     spans: np.ndarray,
     tracks: np.ndarray,
     trust: np.ndarray,
     families: tuple[np.ndarray, np.ndarray] | None = None,
-) -> dict[str, np.ndarray]:
-    """The most trusted of the given precursors within each reach, on the same strand.
+) -> np.ndarray:
+    """The log of how much likelier a hairpin's neighbours on its strand are for a gene than by chance.
 
+    The neighbours are the given precursors, each with the chance that it is real.
     With the `families` of the hairpins and of the precursors, none counts for its own.
     """
-    own, furthest = cut_spans(shortlist), max(CLUSTER_REACHES.values())
+    own, furthest = cut_spans(shortlist), max(CLUSTER_SHARES)
     trusted = np.flatnonzero(trust >= LEAST_TRUST)
     row, other = overlapping(own, spans[trusted] + np.array([-furthest, furthest]))
     other = trusted[other]
     gaps = -shared_length(own[row], spans[other])
     beside = (gaps >= -LARGEST_OVERLAP) & (shortlist["track"].to_numpy()[row] == tracks[other])
     beside &= families[0][row] != families[1][other] if families else True
-    columns = {name: np.zeros(len(own)) for name in CLUSTER_REACHES}
-    for name, reach in CLUSTER_REACHES.items():
-        np.maximum.at(columns[name], row, trust[other] * (beside & (gaps <= reach)))
-    return columns
+    odds, nearer = np.zeros(len(own)), np.zeros(len(own))
+    for reach, share in CLUSTER_SHARES.items():
+        best = np.zeros(len(own))
+        np.maximum.at(best, row, trust[other] * (beside & (gaps <= reach)))
+        gain, nearer = best - nearer, best
+        odds += share * gain / (gain.sum() / max(len(own), 1) + LEAST_CHANCE)
+    return np.log1p(odds / (1 - sum(CLUSTER_SHARES.values())))
 
 
 def seeds_of(shortlist: pa.Table) -> np.ndarray:

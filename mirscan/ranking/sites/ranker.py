@@ -110,9 +110,8 @@ class SiteRanker(Ranker):
         trust = np.r_[trust, np.ones(len(genes))]
         kin = np.r_[np.full(len(table), -1), np.unique(genes["family"], return_inverse=True)[1]]
         own = np.r_[kin[len(table) :], -2][gene_at]
-        return {"seed": seed * (gene_at < 0)} | neighbours.neighbours(
-            table, spans, tracks, trust, (own, kin)
-        )
+        cluster = neighbours.cluster_odds(table, spans, tracks, trust, (own, kin))
+        return {"seed": seed * (gene_at < 0), "cluster": cluster}
 
 
 def load_shortlist(scan: Scan, resources: Resources, kingdom: str) -> Shortlist:

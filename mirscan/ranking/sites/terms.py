@@ -13,10 +13,10 @@ from mirscan.ranking.sites import neighbours
 MEASURES = frozendict(
     cut_site=("cut_site",),
     fold=("stem", "beyond_shuffles", "entropy"),
-    repeat=("look_alikes", "repeated", "repeated_far", "triplets"),
+    repeat=("look_alikes", "high_copy", "repeated", "repeated_far", "triplets"),
     coding=("frame",),
     seed=("seed",),
-    cluster=tuple(neighbours.CLUSTER_REACHES),
+    cluster=("cluster",),
 )
 
 
