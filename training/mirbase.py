@@ -13,14 +13,6 @@ def read_matures(data):
     return pyarrow.csv.read_csv(data / POSITIONS, parse_options=options)
 
 
-def annotated_starts(data, precursors):
-    """The 0-based starts of each precursor's matures."""
-    starts = {name: [] for name in precursors["name"].to_pylist()}
-    for row in read_matures(data).to_pylist():
-        starts[row["hairpin"]].append(row["start"] - 1)
-    return list(starts.values())
-
-
 def hairpins_of_dat(text):
     return "".join(
         f">{name} {accession} {_field(entry, 'DE')}\n{_sequence(entry)}\n"

@@ -1,6 +1,7 @@
 """Controls of the default ranking. Each builds its input in SCRATCH.
 
 python -m benchmarks.accuracy.controls transposon SCRATCH --data $DATA [--bases N]
+python -m benchmarks.accuracy.controls other-rnas SCRATCH --data $DATA --bases N
 python -m benchmarks.accuracy.controls shuffled-genome SCRATCH --genome G --positives P \
     --clade C [--bases N]
 python -m benchmarks.accuracy.controls shuffled-labels SCRATCH --run RUN --known BED --clade C
@@ -14,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow.compute as pc
 
-from benchmarks.accuracy.holdout import read_bed
+from benchmarks.accuracy.truth import read_bed, write_fasta
 from mirscan import api
 from mirscan.evaluation import false_calls_above, locus_of_calls
 from mirscan.metrics import average_precision
@@ -23,13 +24,8 @@ from mirscan.sequence.fasta import read_records
 from mirscan.sequence.intervals import overlapping, spans_of
 from mirscan.sequence.shuffle import shuffles
 
-COPIES = 3000
+COPIES, OTHER_RNAS, LONGEST_RNA = 3000, 300, 400
 rng = np.random.default_rng(0)
-
-
-def write(path, sequences):
-    path.write_text("".join(f">{name}\n{letters}\n" for name, letters in sequences.items()))
-    return path
 
 
 def diverged(letters, share):
@@ -52,12 +48,38 @@ def transposon(given):
         genome = "".join(
             case(copy) + letters[i * step : (i + 1) * step] for i, copy in enumerate(copies)
         )
-        path = write(given.scratch / f"{name}.fa", {"chr1": genome})
+        path = write_fasta(given.scratch / f"{name}.fa", [("chr1", genome)])
         top = api.run(path, settings, out=given.scratch / name).candidates.slice(0, 200)
         planted = len(set(overlapping(spans_of(top), places)[0]))
         print(
             f"{name}: {planted} planted copies among the first {len(top)} listed loci", flush=True
         )
+
+
+def other_rnas(given):
+    """Real tRNAs and snoRNAs, each planted once in human DNA that holds conserved genes."""
+    others = list(read_records(given.data / "decoys/ncrna_dre.fa.gz"))
+    kinds = {
+        "tRNAs": list(read_records(given.data / "decoys/trna.fa.gz")),
+        "snoRNAs": [record for record in others if "snoRNA" in record.header],
+    }
+    letters = next(read_records(given.data / "genomes/hsa20.fa.gz")).letters[-given.bases :]
+    step, pieces, places = (
+        len(letters) // (len(kinds) * OTHER_RNAS),
+        [],
+        {kind: [] for kind in kinds},
+    )
+    for kind, records in kinds.items():
+        distinct = sorted({x.letters for x in records if len(x.letters) <= LONGEST_RNA})
+        for rna in rng.permutation(distinct)[:OTHER_RNAS]:
+            start = sum(map(len, pieces))
+            places[kind].append((start, start + len(rna)))
+            pieces.append(rna + letters[len(pieces) * step :][:step])
+    path = write_fasta(given.scratch / "others.fa", [("chr20", "".join(pieces))])
+    listed = api.run(path, out=given.scratch / "others").candidates
+    for kind, spans in places.items():
+        planted = len(set(overlapping(spans_of(listed), np.array(spans))[1]))
+        print(f"{planted} of {len(spans)} planted {kind} among {len(listed)} listed loci")
 
 
 def shuffled_genome(given):
@@ -67,13 +89,13 @@ def shuffled_genome(given):
     versions = {"real": letters, "shuffled": "".join(decode(shuffles(blocks, 1, 99)).to_pylist())}
     settings = api.PredictSettings(given.positives, clade=given.clade)
     for name, genome in versions.items():
-        path = write(given.scratch / f"{name}.fa", {"genome": genome})
+        path = write_fasta(given.scratch / f"{name}.fa", [("genome", genome)])
         print(name, api.run(path, settings, out=given.scratch / name).summary.counts, flush=True)
 
 
 def report_precision(given, positives):
     """Of the known loci that the positives do not match."""
-    settings = api.PredictSettings(positives, clade=given.clade, top=20_000)
+    settings = api.PredictSettings(positives, clade=given.clade, top=3000)
     calls = api.predict(settings, given.run, given.scratch / "calls").candidates
     calls, genome = calls.filter(pc.field("status") != "known"), api.Run(given.run).genome
     known = np.unique(genome.spans(read_bed(given.known)), axis=0)
@@ -86,7 +108,7 @@ def shuffled_labels(given):
     """Random hairpins of the genome stand in for the positives."""
     hairpins = api.Run(given.run).hairpins.read_all(["sequence"])["sequence"]
     chosen = hairpins.take(rng.choice(len(hairpins), 250, replace=False)).to_pylist()
-    report_precision(given, write(given.scratch / "random.fa", dict(enumerate(chosen))))
+    report_precision(given, write_fasta(given.scratch / "random.fa", enumerate(chosen)))
 
 
 def other_positives(given):
@@ -96,7 +118,7 @@ def other_positives(given):
 def main():
     controls = {
         f.__name__.replace("_", "-"): f
-        for f in (transposon, shuffled_genome, shuffled_labels, other_positives)
+        for f in (transposon, other_rnas, shuffled_genome, shuffled_labels, other_positives)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("control", choices=controls)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.accuracy.holdout import read_bed
+from benchmarks.accuracy.truth import read_bed
 from mirscan.sequence.intervals import is_minus, overlapping
 from mirscan.workspace.folder import Run
 

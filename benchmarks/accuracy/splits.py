@@ -17,7 +17,7 @@ from pyarrow import csv
 from scipy.sparse.csgraph import connected_components
 from sklearn.feature_extraction.text import CountVectorizer
 
-from benchmarks.accuracy.holdout import read_bed
+from benchmarks.accuracy.truth import read_bed
 from mirscan.sequence.alphabet import decode, encode
 from mirscan.sequence.fasta import read_records
 from mirscan.sequence.words import both_strands

@@ -25,11 +25,11 @@ RUNS = 4
 # In order: what appears in the run folder as each stage begins, and the stage's kills in a run.
 STAGES = {
     "plan": (".", 2),
-    "extract": ("plan.json", 3),
-    "label": ("hairpins/part-000002.parquet", 2),
-    "features": ("labels/*/part-000002.parquet", 2),
-    "decoys": ("features/*/part-000002.parquet", 2),
-    "rank": ("decoys/*/part-000002.parquet", 1),
+    "genes": ("plan.json", 2),
+    "extract": ("hairpins/part-000000.parquet", 3),
+    "screen": ("hairpins/part-000002.parquet", 2),
+    "shortlist": ("features/screen-*/part-000002.parquet", 2),
+    "rank": ("features/shortlist-*/part-000002.parquet", 1),
     "write": (".candidates.tsv.*", 1),
 }
 ROOM_IN_KB = (0, 100, 230, 330, 500, 750, 1100, 2000)

@@ -42,8 +42,8 @@ def scan(title, genome, *arguments, **variables):
     show(title, cost, (before + rnafold_genome_seconds(genome, seed=1)) / 2)
 
 
-def run(title, genome, positives, out, **variables):
-    options = "--positives", positives, "-o", out, *ONE_CORE
+def run(title, genome, positives, out, *more, **variables):
+    options = *(("--positives", positives) if positives else ()), "-o", out, *ONE_CORE, *more
     scan(title, genome, *MIRSCAN, "run", genome, *options, **variables)
 
 
@@ -88,6 +88,7 @@ def example(_):
 def stages(_):
     out, positives = ("-o", "stages"), ("--positives", EXAMPLE_POSITIVES)
     command("plan", "plan", EXAMPLE_GENOME, *out)
+    command("annotate", "annotate", EXAMPLE_GENOME, *out, *ONE_CORE)
     command("extract", "extract", *out, *ONE_CORE)
     command("features", "features", *out, *ONE_CORE)
     for stage in ("label", "predict", "evaluate"):
@@ -129,13 +130,25 @@ def worm_extract(data):
 
 
 def worm(data):
-    run("run, worm", data / "genomes/cel.fa.gz", data / "mirbase/hairpin.fa.gz", "worm")
+    run("run, worm", data / "genomes/cel.fa.gz", None, "worm")
     positives = "--positives", data / "mirbase/hairpin_v21.fa.gz", "--prefix", "worm/again"
     command("predict with new positives, worm", "predict", *positives, "-o", "worm", *ONE_CORE)
 
 
 def human(data):
-    run("run, chr20", data / "genomes/hsa20.fa.gz", data / "mirbase/hairpin.fa.gz", "human")
+    run("run, chr20", data / "genomes/hsa20.fa.gz", None, "human")
+
+
+def fast(data):
+    for name in ("hsa20", "cel"):
+        run(
+            f"run --config fast, {name}",
+            data / f"genomes/{name}.fa.gz",
+            None,
+            name,
+            "--config",
+            "fast",
+        )
 
 
 def workers(data):
@@ -148,7 +161,19 @@ def workers(data):
     compare("two workers", "workers2", contents("workers1"))
 
 
-CASES = start_up, kernel, example, stages, sequences, lyrata, worm_extract, worm, human, workers
+CASES = (
+    start_up,
+    kernel,
+    example,
+    stages,
+    sequences,
+    lyrata,
+    worm_extract,
+    worm,
+    human,
+    fast,
+    workers,
+)
 
 if __name__ == "__main__":
     data_folder, scratch, *wanted = sys.argv[1:]

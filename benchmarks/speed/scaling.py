@@ -5,9 +5,8 @@
     python -m benchmarks.speed.scaling contigs $DATA SCRATCH
         200,000 contigs against one record
     python -m benchmarks.speed.scaling gap $DATA SCRATCH           # 200 kb after 2^31 N
-    python -m benchmarks.speed.scaling plan $DATA SCRATCH 31       # 31 altered copies of the worm
-    python -m benchmarks.speed.scaling predict $DATA SCRATCH 5 RUN # 5 copies of the worm's \
-        finished RUN
+    python -m benchmarks.speed.scaling mammal $DATA SCRATCH
+        3 Gb of diverged human chromosomes, with the human genes planted once, by the fast rule
 
 Needs GNU time.
 """
@@ -17,17 +16,18 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow.compute as pc
+from pyarrow import csv
 
+from benchmarks.accuracy import planted
+from benchmarks.accuracy.truth import curated_genes
 from benchmarks.speed import timing
-from mirscan.reference.known import Known
+from mirscan.reference.shipped import shipped_profiles
 from mirscan.sequence.fasta import read_records
-from mirscan.stages.features import FeatureChoice
-from mirscan.stages.label import DEFINITION
 from mirscan.workspace.folder import Run
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "example"
 CONTIGS, CONTIG, SAMPLED_SHARE = 200_000, 300, "1/62"
-ALTERED_SHARE = 0.02
+MAMMAL, REDRAWN_SHARE = 3e9, 0.13  # a tenth of the bases change
 
 
 def measure(title, *arguments, stdin=()):
@@ -110,53 +110,42 @@ def _known_places(out, suffix, columns):
     return np.array(sorted([int(row[column]) for column in columns] for row in found))
 
 
-def altered_worms(data, copies):
-    """Each copy has 2% of its bases drawn again, and is padded with N to a whole number of Mb."""
-    records, generator = worm(data), np.random.default_rng(0)
-    padding = -sum(len(letters) + 1 for letters in records.values()) % 10**6 - 1
-    for copy in range(copies):
-        for name, letters in records.items():
-            bases = np.frombuffer(letters, np.uint8).copy()
-            places = generator.integers(0, len(bases), int(ALTERED_SHARE * len(bases)))
-            bases[places] = generator.choice(list(b"ACGT"), len(places))
-            yield f"copy{copy}.{name}", bases.tobytes()
-        yield f"copy{copy}.padding", b"N" * padding
+def diverged_humans(data, genes, loci):
+    """Copies of three chromosomes, each with a share of the genes. Their places go into `loci`."""
+    names, generator = ("hsa20", "hsa21", "hsa22"), np.random.default_rng(0)
+    original = np.concatenate([planted.background(data, name) for name in names])
+    copies = round(MAMMAL / len(original))
+    for copy, share in enumerate(np.array_split(np.arange(len(genes)), copies)):
+        letters = original.copy()
+        places = generator.integers(0, len(letters), int(REDRAWN_SHARE * len(letters)))
+        letters[places] = generator.choice(np.frombuffer(b"ACGT", np.uint8), len(places))
+        loci += planted.plant(letters, [genes[index] for index in share], f"copy{copy}")
+        yield f"copy{copy}", letters.tobytes()
 
 
-def plan(data, scratch, copies):
-    out, text = scratch / f"copies{copies}", fasta(altered_worms(data, int(copies)))
-    measure(f"plan, {copies} copies", "plan", "-", "-o", out, stdin=text)
-    return out
-
-
-def predict(data, scratch, copies, finished):
-    """Only the genome is altered: each copy's hairpins, features and labels are the worm's."""
-    source, target = Run(Path(finished)), Run(plan(data, scratch, copies))
-    checksum = Known.read(mirbase(data)[1]).checksum
-    aligner = (source.path / "labels/.aligner").read_text()
-    labels = [each.derived("labels", aligner, DEFINITION, checksum) for each in (source, target)]
-    features = [FeatureChoice().store(each) for each in (source, target)]
-    for part in source.parts:
-        for old, new in ((source.hairpins, target.hairpins), labels, features):
-            table = old.read(part)
-            for copy in range(int(copies)):
-                new.write(copy * len(source.parts) + part, _renamed(table, f"copy{copy}."))
-    options = *mirbase(data), "--aligner", aligner, "-o", target.path, "--threads", 1
-    measure(f"predict, {target.first_rows[-1]:,} hairpins", "predict", *options)
-    report_disk(target.path)
-
-
-def _renamed(table, prefix):
-    for name in {"id", "chrom"} & set(table.column_names):
-        column = pc.binary_join_element_wise(prefix, table[name], "")
-        table = table.set_column(table.column_names.index(name), name, column)
-    return table
+def mammal(data, scratch):
+    genes, loci = [gene for gene in curated_genes(data) if gene.name[:3] == "Hsa"], []
+    with (path := scratch / "genome.fa").open("wb") as handle:
+        handle.writelines(fasta(diverged_humans(data, genes, loci)))
+    options = "-o", scratch / "run", "--threads", 1, "--config", "fast"
+    for command, *inputs in (("annotate", path), ("extract",), ("predict",)):
+        measure(command, command, *inputs, *options)
+        if command != "extract":
+            calls = csv.read_csv(
+                scratch / "run/candidates.tsv", parse_options=csv.ParseOptions("\t")
+            )
+            conserved = calls.filter(pc.field("status") != "novel")
+            genome, families = Run(scratch / "run").genome, shipped_profiles().families
+            print(
+                len(calls),
+                "loci;",
+                planted.score_conserved(genome, genes, loci, conserved, families),
+            )
+    report_disk(scratch / "run")
 
 
 if __name__ == "__main__":
     experiment, data, scratch, *rest = sys.argv[1:]
     folder = Path(scratch, experiment)
     folder.mkdir(parents=True)  # an earlier run there would be resumed, not measured
-    {f.__name__: f for f in (run, contigs, gap, plan, predict)}[experiment](
-        Path(data), folder, *rest
-    )
+    {f.__name__: f for f in (run, contigs, gap, mammal)}[experiment](Path(data), folder, *rest)

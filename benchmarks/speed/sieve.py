@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.accuracy.holdout import read_bed
+from benchmarks.accuracy.truth import read_bed
 from mirscan.folding.engines import load_engine
 from mirscan.hairpins import sieve
 from mirscan.hairpins.scan import find_hairpins
