@@ -59,7 +59,7 @@ def _names(paths: Sequence[Path]) -> list[str]:
                 each.pop(end)
     names = ["/".join(each) for each in parts]
     if len({"family", *names}) <= len(names):
-        names = list(map(str, places))
+        names = list(map(str, paths))
     for place in places:
         if places.count(place) > 1:
             raise UsageError(f"{place}: given twice; name each summary once")

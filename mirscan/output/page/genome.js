@@ -11,7 +11,7 @@ const bases = new Intl.NumberFormat("en-US", { notation: "compact", maximumSigni
 function trackBar({ name, length }, track) {
   const [y, end] = [mapY(track), mapX(track, length)];
   const short = name.length > MAP.longestName ? `…${name.slice(1 - MAP.longestName)}` : name;
-  const size = bases.format(length).replace(/\D?$/, (unit) => ` ${{ K: "k", M: "M", B: "G" }[unit] ?? ""}b`);
+  const size = bases.format(length).replace(/\D?$/, (unit) => ` ${{ K: "k", M: "M", B: "G", T: "T" }[unit] ?? ""}b`);
   return [
     svg("text", { x: MAP.left - 10, y: y + 4, "text-anchor": "end" }, short),
     svg("path", { class: "bar", d: `M${MAP.left} ${y}H${end}` }),
