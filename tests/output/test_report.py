@@ -298,7 +298,7 @@ def test_the_top_names_the_genome_and_shows_the_cut_off(predicted, browser, show
     assert complete.startswith("75% complete It has 3 of the 4 families expected in Nematoda")
     assert novel.startswith("6 novel") and "4 below the cut-off" in novel
     assert (
-        "At the cut-off: 50% at 10 novel loci (90% interval 40% to 60%)"
+        "10 novel loci, with 50% recall (90% interval 40% to 60%) and about 3 false calls"
         in browser.find("#recall").text
     )
     browser.click("Copy")
