@@ -11,8 +11,6 @@ fifty libraries 25 GB in TMPDIR.
 
 import argparse
 import gzip
-import subprocess
-import sys
 import tempfile
 from collections import Counter
 from itertools import cycle
@@ -20,6 +18,7 @@ from pathlib import Path
 
 import dnaio
 import numpy as np
+from timing import MIRSCAN, measure
 from xopen import xopen
 
 from mirscan.sequence.alphabet import COMPLEMENT
@@ -30,45 +29,16 @@ ADAPTER = "AGATCGGAAGAGCACACGTCT"
 AFTER_INSERT = ADAPTER + "GAACTCCAGTCACATCACGATCTCGTATGCCGTCTTCTGCTTGAAAAAAAAAAGG"
 RAW = {"cel_raw": ADAPTER[:10], "hsa_raw": "TGGAATTCTC", "mmu_raw": "TGGAATTCTC"}
 KEPT = range(18, 29)
-CYCLES, BLOCK = 76, 250_000
+BLOCK = 250_000
 COMMON_INSERTS, ERROR_RATE = 5_000, 0.001
 LETTERS = np.frombuffer(b"NACGT", np.uint8)
 
 
-def measure(*command):
-    """CPU seconds and peak gigabytes."""
-    with tempfile.NamedTemporaryFile("r") as report:
-        timed = ["/usr/bin/time", "-f", "%U %S %M", "-o", report.name, *map(str, command)]
-        if (job := subprocess.run(timed, capture_output=True, text=True)).returncode:
-            sys.exit(job.stderr)
-        user, system, kilobytes = map(float, report.read().split())
-    return user + system, kilobytes * 1024 / 1e9
-
-
 def mirscan_command(data, work, libraries):
-    """With no libraries, the same command without reads."""
-    return sys.executable, __file__, "place", work / "bases.bin", *libraries
-
-
-class PackedGenome:
-    def __init__(self, path):
-        self.path, self.size = path, path.stat().st_size
-
-    def packed(self, start, end):
-        bases = np.fromfile(self.path, np.uint8, end - max(0, start), offset=max(0, start))
-        return np.pad(bases, (max(0, -start), max(0, end - self.size)))
-
-
-def place(bases, *libraries):
-    """Place the reads, walk over all placements, and count at 5,000 loci."""
-    if not libraries:
-        return
-    from mirscan.sequencing.placed import place_libraries  # noqa: PLC0415 (it is timed)
-
-    reads = place_libraries(libraries, PackedGenome(bases))
-    deepest = np.concatenate([piece.start[piece.pooled >= 10] for piece in reads.pieces()])
-    starts = np.random.default_rng(0).choice(deepest, 5_000)
-    reads.counts(reads.starting_in(np.column_stack([starts - 100, starts + 100])).read)
+    """The search for conserved genes is kept in the run folder, so only the first call pays it."""
+    reads = (word for library in libraries for word in ("--reads", library))
+    genome = data / "genomes" / "cel.fa.gz"
+    return *MIRSCAN, "annotate", genome, "-o", work / "run", "--threads", 1, *reads
 
 
 def real_inserts(path):
@@ -90,19 +60,21 @@ def distinct_share(inserts):
 class Sequencer:
     """Writes raw worm libraries with the real one's names, qualities and lengths."""
 
-    def __init__(self, data, genome):
+    def __init__(self, data, genome, cycles):
+        self.cycles = cycles
         self.genome, raw = letters_of(genome), data / "reads" / "cel_raw.fq.gz"
         inserts = real_inserts(raw)
-        self.lengths = np.array([len(insert) for insert in inserts.elements()])
+        self.lengths = np.array([min(len(insert), cycles) for insert in inserts.elements()])
         mirnas = real_inserts(data / "reads" / "cel_mirdeep2_tutorial.fa.xz")
         common = dict(inserts.most_common(COMMON_INSERTS))
         common |= {insert: count / 10 for insert, count in mirnas.items()}
-        self.common = np.array([pack((insert + AFTER_INSERT)[:CYCLES]) for insert in common])
+        self.common = np.array([pack((insert + AFTER_INSERT)[:cycles]) for insert in common])
         self.weights = np.array(list(common.values())) / sum(common.values())
         self.common_kept = self.weights[[len(insert) in KEPT for insert in common]].sum()
         with dnaio.open(raw) as records:
             lines = [
-                f"@{r.name:56.56}\n{'':{CYCLES}}\n+\n{r.qualities:#<{CYCLES}}\n" for r in records
+                f"@{r.name:56.56}\n{'':{cycles}}\n+\n{r.qualities:#<{cycles}.{cycles}}\n"
+                for r in records
             ]
         self.records = np.array([np.frombuffer(line.encode(), np.uint8) for line in lines])
 
@@ -118,17 +90,17 @@ class Sequencer:
                 errors = random.integers(codes.size, size=int(codes.size * ERROR_RATE * 4 / 3))
                 codes.flat[errors] = random.integers(1, 5, len(errors))
                 records = self.records[random.integers(len(self.records), size=size)]
-                records[:, 58 : 58 + CYCLES] = LETTERS[codes]
+                records[:, 58 : 58 + self.cycles] = LETTERS[codes]
                 file.write(records.tobytes())
         return path
 
     def _rare(self, random, size):
-        windows = np.lib.stride_tricks.sliding_window_view(self.genome, CYCLES)
+        windows = np.lib.stride_tricks.sliding_window_view(self.genome, self.cycles)
         codes = windows[random.integers(len(windows), size=size)]
         codes[::2] = COMPLEMENT[codes[::2, ::-1]]
         lengths = random.choice(self.lengths, size)
         for length in np.unique(lengths):
-            codes[lengths == length, length:] = pack(AFTER_INSERT)[: CYCLES - length]
+            codes[lengths == length, length:] = pack(AFTER_INSERT)[: self.cycles - length]
         return codes
 
 
@@ -156,12 +128,12 @@ def speed(options, work, sequencer, shares):
     library = sequencer.write(work / "cel_raw.fq.gz", options.reads, share, 0)
     print(f"distinct share of the generated library\t{distinct_share(real_inserts(library)):.3f}")
     measure(*mirscan_command(options.data, work, [options.data / "reads" / "cel_raw.fq.gz"]))
-    without, _ = measure(*mirscan_command(options.data, work, []))  # the kernels are now compiled
-    seconds, gigabytes = measure(*mirscan_command(options.data, work, [library]))
+    without = measure(*mirscan_command(options.data, work, [])).seconds
+    seconds, _, gigabytes = measure(*mirscan_command(options.data, work, [library]))
     print(f"mirscan, added by the reads\t{seconds - without:.1f} CPU s\t{gigabytes:.2f} GB")
     chain = 0
     for command in peer_commands(options.data, work, library):
-        cost, gigabytes = measure(*command)
+        cost, _, gigabytes = measure(*command)
         print(f"{command[0]}\t{cost:.1f} CPU s\t{gigabytes:.2f} GB")
         chain += cost
     print(f"the chain takes {chain / (seconds - without):.1f} times as long")
@@ -173,7 +145,7 @@ def memory(options, work, sequencer, shares):
         sequencer.write(work / f"library{seed}.fq.gz", options.reads, next(each), seed)
         for seed in range(options.libraries)
     ]
-    seconds, gigabytes = measure(*mirscan_command(options.data, work, libraries))
+    seconds, _, gigabytes = measure(*mirscan_command(options.data, work, libraries))
     print(f"mirscan, {len(libraries)} libraries\t{seconds:.1f} CPU s\t{gigabytes:.2f} GB")
 
 
@@ -184,10 +156,12 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("test", choices=["speed", "memory"])
     parser.add_argument("--reads", type=int, default=10_000_000)
+    parser.add_argument("--cycles", type=int, default=76)
     parser.add_argument("--libraries", type=int, default=50)
     parser.add_argument(
         "--share", type=float, help="default: the worm's; for memory, each real one"
     )
+    parser.add_argument("--work", type=Path, help="a folder that keeps the files")
     options = parser.parse_args()
     real = sorted((options.data / "reads").glob("*z"))
     shares = {path.name: distinct_share(real_inserts(path)) for path in real}
@@ -195,10 +169,14 @@ def main():
     pieces = read_pieces(options.data / "genomes" / "cel.fa.gz")
     genome = np.concatenate([pack("N" * bool(piece.header) + piece.letters) for piece in pieces])
     with tempfile.TemporaryDirectory() as folder:
-        genome.tofile(Path(folder, "bases.bin"))
         test = speed if options.test == "speed" else memory
-        test(options, Path(folder), Sequencer(options.data, genome), shares)
+        test(
+            options,
+            options.work or Path(folder),
+            Sequencer(options.data, genome, options.cycles),
+            shares,
+        )
 
 
 if __name__ == "__main__":
-    place(*map(Path, sys.argv[2:])) if sys.argv[1:2] == ["place"] else main()
+    main()

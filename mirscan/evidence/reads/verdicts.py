@@ -98,6 +98,7 @@ def _columns(reads: PlacedReads, products: Products, kingdom: str) -> dict[str, 
     placed, shown = _is_placed(products), products.total(products.on_arm, shared=True).round(1)
     precise = products.total(products.on_arm & (products.shifts[..., 0] == 0))
     clear = placed[products.mature] & _is_clear(products, kingdom)
+    has_deep_star = products.has_star() & (products.depths[products.star] >= LEAST_DEPTH)
     by_arm = {"reads": shown, "placed": placed, "depth": products.depths.astype(np.int64)}
     by_arm |= {"start": products.spans[..., 0], "end": products.spans[..., 1]}
     return {
@@ -113,7 +114,7 @@ def _columns(reads: PlacedReads, products: Products, kingdom: str) -> dict[str, 
         "libraries": (copies[products.mature] > 0).sum(axis=1),
         "meets_criteria": meets,
         "failed_criteria": failed,
-        "confirmed": meets | clear & (log_odds >= 0),
+        "confirmed": meets | (clear & ((log_odds >= 0) | has_deep_star)),
         "log_odds": log_odds,
         "side": products.side,
         "read": dominant[products.mature],
