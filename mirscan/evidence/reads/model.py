@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from mirscan.arrays import first_of_each
 from mirscan.duplex.model import shipped_model
 from mirscan.duplex.sites import OVERHANG
 from mirscan.evidence.reads.products import Products, between
@@ -16,6 +17,7 @@ FILE = "reads.json"
 USUAL_LENGTHS = frozendict(animal=(21, 23), plant=(20, 22))
 LONGEST_USUAL_LOOP = frozendict(animal=25, plant=300)
 DEEP, DEEP_STAR = 300, 10  # more reads than these tell no more
+WORST_CUT = -10.0
 OVERLAPPING = 12  # reads whose starts are closer than this compete for one arm
 
 
@@ -61,15 +63,24 @@ def _of_reads(products: Products, kingdom: str) -> dict[str, np.ndarray]:
     }
 
 
+def _cut_site(products: Products, kingdom: str) -> np.ndarray:
+    """The score of the cut that the reads show, give or take a base."""
+    scores, rows = np.full(len(products), WORST_CUT), np.flatnonzero(products.is_paired)
+    if len(rows):
+        model, duplexes = shipped_model(kingdom), products.duplexes
+        starts = products.spans[rows, 0, :1] + np.arange(-1, 2)
+        sites = duplexes.sites_at(np.repeat(rows, 3), starts.ravel())
+        best = first_of_each(sites.row, -model.screen.scores(duplexes, sites))
+        scores[rows] = model.site_scores(duplexes, sites.take(best)).mean(axis=1)
+    return scores.clip(WORST_CUT)
+
+
 def _of_hairpin(products: Products, kingdom: str) -> dict[str, np.ndarray]:
     duplexes, spans = products.duplexes, products.spans
-    starts = spans[:, 0, :1] + np.arange(-1, 2)
-    sites = duplexes.sites_at(np.broadcast_to(products.rows[:, None], starts.shape), starts)
-    cut_site = shipped_model(kingdom).site_scores(duplexes, sites).mean(axis=2).max(axis=1)
     loop = (spans[:, 1, 0] - spans[:, 0, 1]).clip(LONGEST_USUAL_LOOP[kingdom])
     first = duplexes.letters.take(duplexes.origins + spans[*products.mature, 0], mode="clip")
     return {
-        "cut_site": cut_site.astype(np.float64),
+        "cut_site": _cut_site(products, kingdom),
         "paired": -products.mismatches.clip(3, 12).astype(np.float64),
         "energy": (-products.hairpins["mfe"].to_numpy() / products.sizes).clip(max=0.45),
         "short_loop": -np.log(loop / LONGEST_USUAL_LOOP[kingdom]),

@@ -61,6 +61,8 @@ def pile_up(reads: PlacedReads, genome: Genome, places: pa.Table, flank: int = 0
 
 def _is_mirrored(piles: Piles) -> np.ndarray:
     """A read from a perfect stem also fits the other strand, and is no antisense read for that."""
-    distinct, numbers = np.unique(piles.read, return_inverse=True)
-    keys = piles.row * len(distinct) + numbers
-    return piles.antisense & np.isin(keys, keys[~piles.antisense])
+    mirrored, at = np.zeros(len(piles.row), bool), np.flatnonzero(piles.places > 1)
+    distinct, numbers = np.unique(piles.read[at], return_inverse=True)
+    keys, antisense = piles.row[at] * len(distinct) + numbers, piles.antisense[at]
+    mirrored[at[antisense]] = np.isin(keys[antisense], keys[~antisense])
+    return mirrored

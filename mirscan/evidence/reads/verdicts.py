@@ -8,11 +8,13 @@ import pyarrow as pa
 from mirscan.arrays import blocks, ratio, with_columns
 from mirscan.duplex.arms import ARMS
 from mirscan.duplex.sites import OVERHANG
-from mirscan.evidence.reads import model
-from mirscan.evidence.reads.criteria import failed_criteria
+from mirscan.evidence.reads import model, trnas
+from mirscan.evidence.reads.criteria import failed_criteria, is_well_paired
 from mirscan.evidence.reads.piles import HAIRPINS_AT_ONCE, pile_up
 from mirscan.evidence.reads.products import FLANK, Products, between, is_inside
 from mirscan.hairpins.embed import MARGIN
+from mirscan.hairpins.places import places_at
+from mirscan.sequence.alphabet import encode
 from mirscan.sequence.genome import Genome
 from mirscan.sequence.intervals import in_genome, is_minus, leaders, overlapping, spans_of
 from mirscan.sequencing.placed import PlacedReads
@@ -55,7 +57,7 @@ def judge(
     taken, antisense = np.zeros(len(hairpins), np.int64), np.zeros(len(hairpins))
     for rows, products in products_of(reads, genome, hairpins, antisense):
         taken[rows] = sum(map(len, parts)) + np.arange(len(rows))
-        parts.append(pa.table(_columns(reads, products, kingdom), schema))
+        parts.append(pa.table(_columns(reads, genome, products, kingdom), schema))
     verdicts = pa.concat_tables(parts).take(taken)
     confirmed, leading = _contest(genome, hairpins, verdicts)
     columns = {"reads_antisense": antisense.round(1), "confirmed": confirmed}
@@ -88,17 +90,21 @@ def arm_spans(verdicts: pa.Table) -> np.ndarray:
     return np.column_stack(ends).reshape(-1, 2, 2)
 
 
-def _columns(reads: PlacedReads, products: Products, kingdom: str) -> dict[str, object]:
+def _columns(
+    reads: PlacedReads, genome: Genome, products: Products, kingdom: str
+) -> dict[str, object]:
     dominant = products.piles.read[products.dominant]
     copies = reads.counts(dominant.ravel()).toarray().reshape(len(products), 2, -1)
     copies *= products.seen[..., None]
-    failed = failed_criteria(products, copies, kingdom)
+    trna = _is_of_trna(genome, products)
+    failed = failed_criteria(products, copies, trna, kingdom)
     meets = failed.to_numpy(zero_copy_only=False) == ""
     log_odds = model.log_odds(model.measure(products, kingdom), kingdom)
     placed, shown = _is_placed(products), products.total(products.on_arm, shared=True).round(1)
     precise = products.total(products.on_arm & (products.shifts[..., 0] == 0))
-    clear = placed[products.mature] & _is_clear(products, kingdom)
+    clear = placed[products.mature] & _is_clear(products, kingdom) & ~trna
     has_deep_star = products.has_star() & (products.depths[products.star] >= LEAST_DEPTH)
+    has_deep_star &= is_well_paired(products)
     by_arm = {"reads": shown, "placed": placed, "depth": products.depths.astype(np.int64)}
     by_arm |= {"start": products.spans[..., 0], "end": products.spans[..., 1]}
     return {
@@ -130,6 +136,12 @@ def _is_clear(products: Products, kingdom: str) -> np.ndarray:
     if kingdom == "plant":
         clear &= (products.lengths[products.mature] <= 22) | products.has_star()
     return clear
+
+
+def _is_of_trna(genome: Genome, products: Products) -> np.ndarray:
+    hairpins, minus = products.hairpins, is_minus(products.hairpins)
+    matures = in_genome(products.spans[products.mature], genome.spans(hairpins), minus)
+    return trnas.in_trna(*encode(genome.around(places_at(genome, matures, minus), trnas.REACH)))
 
 
 def _is_placed(products: Products) -> np.ndarray:
