@@ -19,7 +19,7 @@ SLACK, CROWD, LEAST_SHARE = 3, 15, 0.5
 SHORTEST_LOOP = 3
 REACH = frozendict(animal=85, plant=350)  # from a mature to its star's far end
 LOWER_STEM = 15
-LEAST_STAR_SCORE = 12
+LEAST_STAR_SCORE = frozendict(animal=12, plant=34)  # plants' duplexes have few mismatches
 PARTNERS = 2  # other stacks that are tried as a stack's star
 
 
@@ -58,7 +58,7 @@ def fold_stacks(genome: Genome, stacks: pa.Table, kingdom: str, temperature: flo
     spans, minus, reach = genome.spans(stacks), is_minus(stacks), REACH[kingdom]
     letters, offsets = encode(genome.around(stacks, reach))
     partners = _best_partners(letters, offsets, reach)
-    row, side = np.nonzero(partners[..., 0] >= LEAST_STAR_SCORE)
+    row, side = np.nonzero(partners[..., 0] >= LEAST_STAR_SCORE[kingdom])
     stars = in_genome(partners[row, side, 1:] - reach, spans[row], minus[row])
     this, that = _neighbours(genome, stacks, reach)
     row, stars = np.append(row, this), np.concatenate([stars, spans[that]])
