@@ -27,6 +27,13 @@ class Length(NamedTuple):
     top: int | None = None
     recall: float | None = None
 
+    def least_loci(self, ranking: Ranking) -> int:
+        """So many are sure to reach that far."""
+        if self.recall and isinstance(ranking, LogOdds):
+            end = max(ranking.errors.score_for(self.recall), ranking.errors.floor)
+            return int((ranking.scores >= end).sum())
+        return self.top or 0
+
 
 class Cut(NamedTuple):
     ranked: pa.Table  # the loci with their LISTING columns

@@ -17,7 +17,7 @@ from mirscan.sequence.intervals import is_minus, on_strand, same_places
 
 # A homolog that only just passes is about as sure as a novel locus with this score.
 HOMOLOG_SCORE = 2.0
-FEWEST_EXAMINED, EXAMINED_PER_MB = 3_000, 10
+FEWEST_EXAMINED, EXAMINED_PER_MB = 1_000, 15
 OF_A_GENE = ["status", "family", "match", "identity", "matched", "name"]
 
 
@@ -49,6 +49,8 @@ def ranked_hairpins(scan: Scan, ranking: Ranking, count: int) -> pa.Table:
     least = max(FEWEST_EXAMINED, EXAMINED_PER_MB * scan.genome.bases // 1_000_000)
     if isinstance(ranking, Classification):
         least = max(least, int((ranking.scores > 0).sum()))
+    elif isinstance(ranking, LogOdds):
+        least = max(least, int((ranking.scores >= ranking.errors.cutoff).sum()))
     rows = np.setdiff1d(best_rows(ranking.scores, max(least, count)), ranking.negative_rows)
     columns = {
         "status": pa.repeat("novel", len(rows)),

@@ -122,8 +122,8 @@ def _outcome(summary: Summary, prefix: Path) -> Iterator[str]:
         interval = f"90% interval: {point.low:.0%}-{point.high:.0%}"
         yield f"{point.recall:.0%} of real genes score this high without homology ({interval})."
         if point.false_calls is not None:
-            loci = f"{point.novel_loci:,} loci that rest on their score"
-            yield f"Expect about {point.false_calls:,.0f} false calls among the {loci}."
+            share = f"{point.false_calls:,.1f} of {point.novel_loci:,}"
+            yield f"False calls to expect among the loci that rest on their score: {share}."
     counts = (
         f"{number:,} {status}" for status, number in summary.counts.items() if status != "total"
     )

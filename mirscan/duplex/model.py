@@ -22,6 +22,7 @@ SITES_AT_ONCE = 64  # their inputs then stay in the CPU's cache
 ARM_SITES_AT_ONCE = 256
 # The screen's best sites of each hairpin get the larger networks. Plants' sites are less certain.
 RANKED_SITES, PLACED_SITES = 3, frozendict(animal=6, plant=24)
+RANKED_GAP, PLACED_GAP = 1.5, 5.0
 ARM_LENGTHS = frozendict(animal=(21, 23), plant=(21, 22))
 # Of the say in where the arms lie; the arms' network has the rest.
 SITE_NETWORK_SHARE = frozendict(animal=0.3, plant=0.45)
@@ -57,11 +58,21 @@ class CutModel:
         return np.log(np.bincount(sites.row, odds, len(duplexes))).astype(np.float32)
 
     def best_sites(self, duplexes: Duplexes, count: int) -> tuple[Sites, np.ndarray]:
-        """By the screen, `count` for each hairpin, and log weights that hide the padding."""
+        """By the screen, `count` for each hairpin, and its scores, which are -inf for padding."""
         sites = duplexes.sites(self.kingdom)
-        best = best_of_each(sites.row, self.screen.scores(duplexes, sites), count)
-        padding = np.where(best < 0, np.float32(-np.inf), np.float32(0))
-        return sites.take(np.where(best < 0, best[:, :1], best)), padding
+        scores = self.screen.scores(duplexes, sites)
+        best = best_of_each(sites.row, scores, count)
+        return sites.take(np.where(best < 0, best[:, :1], best)), np.where(
+            best < 0, -np.inf, scores[best]
+        )
+
+    def rated_sites(self, duplexes: Duplexes, count: int, gap: float) -> tuple[Sites, np.ndarray]:
+        """The best sites with their `site_scores`, but -inf if they screen `gap` below the first."""
+        sites, screened = self.best_sites(duplexes, count)
+        close = screened >= screened[:, :1] - gap
+        scores = np.full((*close.shape, len(self.weights["site/out"])), -np.inf, np.float32)
+        scores[close] = self.site_scores(duplexes, sites.take(close))
+        return sites, scores
 
     def site_scores(self, duplexes: Duplexes, sites: Sites) -> np.ndarray:
         """The sites' own axes, then the ensemble's."""
@@ -74,8 +85,7 @@ class CutModel:
         return scores.reshape(*sites.row.shape, len(members))
 
     def cuts(self, duplexes: Duplexes) -> Cuts:
-        sites, padding = self.best_sites(duplexes, RANKED_SITES)
-        scores = self.site_scores(duplexes, sites) + padding[..., None]
+        sites, scores = self.rated_sites(duplexes, RANKED_SITES, RANKED_GAP)
         best = np.arange(len(duplexes)), scores.mean(axis=2).argmax(axis=1)
         return Cuts(logsumexp(scores, axis=1), Sites(*(column[best] for column in sites)))
 
@@ -88,16 +98,15 @@ class CutModel:
         )
 
     def arms(self, duplexes: Duplexes) -> PredictedArms:
-        sites, padding = self.best_sites(duplexes, PLACED_SITES[self.kingdom])
-        share = SITE_NETWORK_SHARE[self.kingdom]
-        padding += share * self.site_scores(duplexes, sites).mean(axis=2)
+        sites, rated = self.rated_sites(duplexes, PLACED_SITES[self.kingdom], PLACED_GAP)
+        share, rated = SITE_NETWORK_SHARE[self.kingdom], rated.mean(axis=2)
         starts, guides = np.zeros((len(duplexes), 2), np.int64), np.zeros(len(duplexes), np.int64)
         for block in blocks(len(duplexes), ARM_SITES_AT_ONCE // PLACED_SITES[self.kingdom]):
             some = sites.take(np.r_[block])
             inputs = arm_inputs(duplexes, some, self.kingdom)
             traits = TRAITS[inputs.strips], inputs.ramps, TRAITS[inputs.at_3p], inputs.sizes
             scores = np.mean([arm_network(member, *traits) for member in self._members("arm")], 0)
-            scores = (1 - share) * scores + padding[block, :, None, None]
+            scores = (1 - share) * scores + share * rated[block, :, None, None]
             starts[block], guides[block] = self._likeliest(scores, some.start, inputs.starts_3p)
         ends = duplexes.opposite[starts[:, ::-1]] + OVERHANG + 1
         ends = starts + (ends - starts).clip(*ARM_LENGTHS[self.kingdom])

@@ -68,9 +68,8 @@ def predict(
     ranker = load_ranker(scan, resources, settings, evidence.excluded)
     ranking = ranker.rank(request.reference, homology, resources.negative_rows(request.reference))
     finder = LocusFinder(run.genome, run.settings.temperature, homology, evidence)
-    return _conclude(
-        run, request, finder, ranking, finder.with_ranking(scan, ranking, settings.top or 0)
-    )
+    wanted = Length(settings.top, settings.recall).least_loci(ranking)
+    return _conclude(run, request, finder, ranking, finder.with_ranking(scan, ranking, wanted))
 
 
 def _conclude(

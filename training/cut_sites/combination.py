@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from scipy.special import expit, logsumexp
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from mirscan.arrays import with_columns
-from mirscan.duplex.model import RANKED_SITES
 from mirscan.duplex.sites import duplexes_of
 from mirscan.ranking.sites import neighbours, terms
 from mirscan.ranking.sites.shortlist import screen_part, shortlist_part
@@ -59,8 +58,7 @@ def shortlist_genome(genome, model, examples):
         table = shortlist_part(*inputs, screen_part(*inputs), run.settings.temperature)
         hairpins = hairpins.take(table["row"])
         duplexes = duplexes_of(run.genome, hairpins)
-        sites, padding = model.best_sites(duplexes, RANKED_SITES)
-        members = logsumexp(model.site_scores(duplexes, sites) + padding[..., None], axis=1)
+        members = model.cuts(duplexes).scores
         tables.append(
             (
                 with_columns(table, {"minus": is_minus(hairpins)}),

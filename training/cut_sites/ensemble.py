@@ -178,8 +178,8 @@ def _random_sites(genome, hairpins, region, kingdom):
 def _hard_sites(model, genome, hairpins, region, _):
     hairpins = _best_screened(model, genome, hairpins, region, HARD_HAIRPINS)
     duplexes = duplexes_of(genome, hairpins)
-    sites, padding = model.best_sites(duplexes, HARD_SITES)
-    return hairpins, duplexes, sites.take(padding == 0)
+    sites, scores = model.best_sites(duplexes, HARD_SITES)
+    return hairpins, duplexes, sites.take(scores > -np.inf)
 
 
 def _best_screened(model, genome, hairpins, region, share):

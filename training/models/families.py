@@ -26,7 +26,8 @@ LEFT_OUT = (
 FEWEST_GENERA = 2
 # miRBase numbers these apart, though their matures differ by a base or two.
 PLANT_SYNONYMS = {"MIR157": "MIR156", "MIR165": "MIR166", "MIR170": "MIR171"}
-SYNONYM_BITS, SYNONYM_SHARE = 36, 0.6  # of a match, and of a family's entries that must have one
+SYNONYM_BITS, SYNONYM_SHARE = 36, 0.6  # of a match, and of a name's entries that must have one
+CURATED_BITS = 70  # an entry that matches so well is the very gene that MirGeneDB has renamed
 
 __all__ = ["FILE", "INPUTS", "LEFT_OUT", "SEEN", "build"]
 
@@ -108,14 +109,16 @@ def _names_in_mirbase(everything, profiles, matcher):
     """The family of each other name in miRBase, and what it mostly calls each profile's gene."""
     families, plant = everything.column("family"), everything.column("clade") == "plant"
     rows, _, profile, bits = like_shipped(everything, families, plant, profiles, matcher)
+    renamed = set(families[rows[(bits >= CURATED_BITS) & ~plant[rows]]].tolist())
     rows, profile = rows[bits >= SYNONYM_BITS], profile[bits >= SYNONYM_BITS]
     entries, shipped = Counter(families.tolist()), set(profiles.families.tolist())
     links = Counter(zip(families[rows].tolist(), profiles.families[profile].tolist(), strict=True))
+    matched = Counter(families[rows].tolist())
     synonyms = {
         name: family
         for (name, family), count in links.items()
         if name not in shipped
-        and count >= SYNONYM_SHARE * entries[name]
+        and count >= SYNONYM_SHARE * (matched if name in renamed else entries)[name]
         and re.fullmatch(r"(mir-|MIR|l..-|iab-)\d+", name)
     }
     votes = defaultdict(Counter)
