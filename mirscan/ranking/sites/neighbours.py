@@ -37,7 +37,8 @@ def look_alikes(shortlist: pa.Table) -> np.ndarray:
     forward, reverse = words_of(strands, length).reshape(2, -1)
     words = np.minimum(forward, np.roll(reverse[::-1], 1 - length))
     rows = np.flatnonzero(words != NO_WORD) // (2 * letters.shape[2])
-    words, places = words[words != NO_WORD], shortlist["cut_start"].to_numpy() // PLACE
+    # A cut can lie before the genome's first base.
+    words, places = words[words != NO_WORD], shortlist["cut_start"].to_numpy().clip(0) // PLACE
     holders = np.unique(words << PLACE_BITS | places[rows]) >> PLACE_BITS
     distinct, counts = np.unique(holders, return_counts=True)
     sums = np.bincount(rows, np.log2(counts)[np.searchsorted(distinct, words)], len(letters))
@@ -51,7 +52,7 @@ def cluster_odds(
     trust: np.ndarray,
     families: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> np.ndarray:
-    """The log of how much likelier a hairpin's neighbours on its strand are for a gene than by chance.
+    """The log of how much likelier the neighbours on its strand are for a gene than by chance.
 
     The neighbours are the given precursors, each with the chance that it is real.
     With the `families` of the hairpins and of the precursors, none counts for its own.
