@@ -58,6 +58,10 @@ class LocusFinder:
     def _loci(self, scan: Scan | None, ranking: Ranking | None, ranked: pa.Table | None) -> Loci:
         genome, genes = self.genome, self.homology.genes
         genes = genes.filter(~self.evidence.excluded(genes))
+        if scan and ranking and len(ranking.negative_rows):
+            gene, row = scan.rows_at(genome.spans(genes))
+            negative = gene[np.isin(row, ranking.negative_rows)]
+            genes = genes.filter(~np.isin(np.arange(len(genes)), negative))
         proposed = self.evidence.proposed(genome, self.temperature, self._clade)
         others = _stacked([ranked, *(proposed_hairpins(genome, each, ranked) for each in proposed)])
         hairpins = gene_hairpins(genes, scan, ranking)

@@ -66,10 +66,10 @@ class SiteRanker(Ranker):
             shortlist.table["row"].to_numpy(),
             within(shipped_model(kingdom).weights, "weights"),
         )
-        unlabelled = (gene_at < 0) & ~np.isin(rows, negative_rows)
-        unlabelled &= ~self.excluded(
+        background = (gene_at < 0) & ~self.excluded(
             places_at(genome, shortlist.spans, shortlist.table["track"].to_numpy() % 2)
         )
+        unlabelled = background & ~np.isin(rows, negative_rows)
 
         parts = terms.weigh(shortlist.measures, weights)
         if kingdom == "animal":  # in plants, adapting does more harm than good
@@ -77,7 +77,7 @@ class SiteRanker(Ranker):
                 np.where(examples, gene_at, -1)
             ]
             parts["likeness"] = _adapted(
-                shortlist, np.sum([*parts.values()], axis=0), families, unlabelled
+                shortlist, np.sum([*parts.values()], axis=0), families, background
             )
             seeds = _known_seeds(reference, homology.plausible)
             trust = expit(sum(parts.values())) * unlabelled
