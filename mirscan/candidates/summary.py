@@ -2,8 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -11,16 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mirscan.arrays import with_columns
-from mirscan.candidates.accounts import completeness
-from mirscan.candidates.cutoff import Cut
 from mirscan.candidates.loci import Loci
 from mirscan.candidates.schema import CANDIDATES, LibrarySummary, PositivesUsed, Summary
 from mirscan.homology.homology import Homology
 from mirscan.homology.lineage import nearest_species
-from mirscan.ranking.protocol import Ranking
 from mirscan.reference.reference import Reference
-from mirscan.settings import PredictSettings
-from mirscan.workspace.folder import Plan
 
 logger = logging.getLogger(__name__)
 
@@ -56,37 +49,6 @@ def positives_used(reference: Reference, homology: Homology) -> PositivesUsed:
         own_species=homology.own_species or None,
         nearest_species=list(nearest),
         genera={code: genus for code, genus in nearest.items() if genus},
-    )
-
-
-def summarise(
-    plan: Plan,
-    settings: PredictSettings,
-    reference: Reference,
-    homology: Homology,
-    ranking: Ranking | None,
-    candidates: pa.Table,
-    families: pa.Table,
-    cut: Cut,
-) -> Summary:
-    statuses, files = candidates["status"].to_pylist(), settings.optional_files
-    counts = {status: statuses.count(status) for status in ("known", "homolog", "novel")}
-    found = families.filter(pc.field("found")).sort_by("family")
-    return Summary(
-        mirscan_version=version("mirscan"),
-        genome_checksum=plan.genome_checksum,
-        bases=plan.bases,
-        records=plan.records,
-        hairpins=len(ranking.scores) if ranking else None,
-        settings=asdict(plan.settings),
-        method=settings.method if ranking else None,
-        positives=positives_used(reference, homology),
-        counts={"total": len(candidates)} | counts,
-        cutoff=cut.reason,
-        recall=cut.recall,
-        completeness=completeness(homology, families),
-        families=dict(zip(found["family"].to_pylist(), found["loci"].to_pylist(), strict=True)),
-        inputs={option: [path.name for path in paths] for option, paths in files.items()},
     )
 
 

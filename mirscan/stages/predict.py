@@ -1,14 +1,18 @@
 """Listing a run's known and conserved genes, with or without a ranking of its hairpins."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from mirscan.candidates import accounts, summary
-from mirscan.candidates.cutoff import Length, cut_off
+from mirscan.candidates.cutoff import Cut, Length, cut_off
 from mirscan.candidates.loci import Loci, LocusFinder
-from mirscan.candidates.schema import Prediction
+from mirscan.candidates.schema import Prediction, Summary
 from mirscan.evidence.protocol import Evidence
 from mirscan.features.sets import resolve_parameters
 from mirscan.homology.homology import Homology
@@ -21,7 +25,7 @@ from mirscan.stages.label import choose_aligner
 from mirscan.stages.provenance import with_provenance
 from mirscan.stages.resources import RunResources
 from mirscan.workspace.executors import Workers
-from mirscan.workspace.folder import Run
+from mirscan.workspace.folder import Plan, Run
 from mirscan.workspace.outputs import Outputs, resolve_prefix
 lazy from mirscan.candidates.expression import with_reads
 lazy from mirscan.evidence.reads.source import Reads
@@ -83,9 +87,7 @@ def _conclude(
     families = accounts.count_families(homology, cut.ranked)
     prediction = Prediction(
         candidates,
-        summary.summarise(
-            run.plan, settings, reference, homology, ranking, candidates, families, cut
-        ),
+        _summarise(run.plan, settings, reference, homology, ranking, candidates, families, cut),
         accounts.positive_fates(run.genome, reference, homology, finder.evidence, cut.ranked),
         families,
     )
@@ -98,6 +100,37 @@ def _conclude(
         write_prediction(prediction, draft, request.name_prefix)
     summary.log_outcome(prediction.summary, request.outputs.prefix)
     return prediction
+
+
+def _summarise(
+    plan: Plan,
+    settings: PredictSettings,
+    reference: Reference,
+    homology: Homology,
+    ranking: Ranking | None,
+    candidates: pa.Table,
+    families: pa.Table,
+    cut: Cut,
+) -> Summary:
+    statuses, files = candidates["status"].to_pylist(), settings.optional_files
+    counts = {status: statuses.count(status) for status in ("known", "homolog", "novel")}
+    found = families.filter(pc.field("found")).sort_by("family")
+    return Summary(
+        mirscan_version=version("mirscan"),
+        genome_checksum=plan.genome_checksum,
+        bases=plan.bases,
+        records=plan.records,
+        hairpins=len(ranking.scores) if ranking else None,
+        settings=asdict(plan.settings),
+        method=settings.method if ranking else None,
+        positives=summary.positives_used(reference, homology),
+        counts={"total": len(candidates)} | counts,
+        cutoff=cut.reason,
+        recall=cut.recall,
+        completeness=accounts.completeness(homology, families),
+        families=dict(zip(found["family"].to_pylist(), found["loci"].to_pylist(), strict=True)),
+        inputs={option: [path.name for path in paths] for option, paths in files.items()},
+    )
 
 
 def read_reference(settings: PredictSettings) -> Reference:
