@@ -1,7 +1,7 @@
 import numpy as np
 from Bio.Seq import reverse_complement
 
-from mirscan.candidates.groups import copy_groups
+from mirscan.candidates.groups import clusters, copy_groups
 from mirscan.sequence.alphabet import encode
 
 
@@ -17,3 +17,10 @@ def test_copies_share_a_group_but_a_repeat_beside_a_precursor_does_not_join_it(p
     ]
     spans = np.array([(start, start + len(letters)) for start, letters in loci])
     assert copy_groups(encode(letters for _, letters in loci), spans).tolist() == [0, 1, 1, 0, 0, 1]
+
+
+def test_clusters_keep_to_one_strand_and_skip_unlisted_loci():
+    starts = np.array([5000, 0, 300, 40_000, 20_000, 12_000])
+    members = np.array([1, 1, 1, 1, 1, 0], bool)
+    found = clusters(np.column_stack([starts, starts + 80]), np.array([0, 0, 1, 0, 0, 0]), members)
+    assert found.tolist() == [0, 0, -1, -1, -1, -1]

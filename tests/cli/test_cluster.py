@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -29,6 +30,14 @@ def test_two_workers_write_the_same_bytes(here, call, contents):
         assert call(f"{stage} -o planned --threads 2").status == 0
     assert call(f"{STAGES[2]} -o planned").status == 0
     assert contents(here / "planned") == contents(here / "done")
+
+
+def test_two_workers_predict_the_same_list(here, call, contents):
+    shutil.copytree("done", "twin")
+    for run, threads in (("done", 1), ("twin", 2)):
+        line = f"predict -o {run} --positives positives.fa --top 50 --threads {threads}"
+        assert call(line).status == 0
+    assert contents(here / "twin") == contents(here / "done")
 
 
 def test_overlapping_tasks_can_start_at_once_in_an_empty_folder(here, launch):

@@ -6,18 +6,20 @@ from pkgutil import resolve_name
 
 import numpy as np
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from mirscan import api, settings
 from mirscan.candidates.schema import CANDIDATES
 from mirscan.duplex.arms import READS, Placement
 from mirscan.evidence import protocol as evidence
 from mirscan.ranking import protocol as ranking
+from mirscan.ranking.errors import ErrorRates
 
 
 class ByEnergy(ranking.Ranker):
-    def fit_and_score(self, reference, homology):
+    def fit_and_score(self, reference, homology, negative_rows):
         parts = [part["mfe"].to_numpy() for _, part in self.scan.hairpins.parts(["mfe"])]
-        return ranking.Classification(-np.concatenate(parts) - 60, "energy")
+        return ranking.Classification(-np.concatenate(parts) - 60, negative_rows, "energy")
 
 
 class OnMinus(evidence.Source):
@@ -41,20 +43,23 @@ def test_a_ranker(here, monkeypatch):
     monkeypatch.setattr(ranking, "resolve_name", lambda _: ByEnergy)
     found = api.predict(api.PredictSettings(Path("positives.fa")), "done")
     novel = found.candidates.filter(pc.field("status") == "novel")
-    assert len(novel) and np.allclose(novel["score"], -novel["mfe"].to_numpy() - 60, atol=0.01)
+    hairpins = pq.read_table("done/hairpins")
+    energies = hairpins["mfe"].take(pc.index_in(novel["id"], hairpins["id"])).to_numpy()
+    assert len(novel) and np.allclose(novel["score"], -energies - 60, atol=0.01)
     assert "energy's threshold" in json.loads(Path("done/candidates.json").read_text())["cutoff"]
 
 
 def test_a_source_excludes_scores_places_arms_and_adds_columns(here, monkeypatch):
     def flat(self, *_):
         rows = np.arange(len(self.scan.hairpins))
-        return ranking.LogOdds(0.0 * rows, rows, {}, 0 * rows, [], len, lambda _: {})
+        errors = ErrorRates(np.arange(5.0), np.arange(5), -np.arange(50.0), 1, 50, "")
+        return ranking.LogOdds(0.0 * rows, rows[:0], rows, {}, errors)
 
     monkeypatch.setattr(ByEnergy, "fit_and_score", flat)
     monkeypatch.setattr(ranking, "resolve_name", lambda _: ByEnergy)
     monkeypatch.setattr(evidence, "resolve_name", lambda _: OnMinus)
-    chosen = api.PredictSettings(Path("positives.fa"), reads=(Path("any"),), top=20)
-    table = api.predict(chosen, "done").candidates
+    chosen = api.PredictSettings(clade="animal", relatives=(Path("any"),), top=20)
+    table = api.predict(chosen, "done").candidates.filter(pc.field("rank") <= 20)
     assert table.column_names == [*CANDIDATES.names, "minus"] and len(table) == 20
     for row in table.to_pylist():
         assert row["minus"] and row["score"] >= 100 and row["chrom"] != "20"

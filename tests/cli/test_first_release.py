@@ -33,8 +33,16 @@ def test_it_opens_whole_and_nothing_is_redone(call, contents, tmp_path):
     assert call("status -o run --verify").status == 0
     assert call("extract genome.fa -o run").status == 0
     assert sha256(call("export -o run --format fold").out.encode()).hexdigest() == HAIRPINS
-    assert "\nhsa-mir-1-1\t1.333\t2\t" in call("score positives.fa -o run").out
     assert contents(tmp_path) == before
+    name, _, rank, *_ = call("score positives.fa -o run").out.splitlines()[1].split("\t")
+    assert name == "hsa-mir-1-1" and int(rank) <= 5
+    assert contents(tmp_path).items() >= before.items()
+
+
+@pytest.mark.parametrize("command", ["annotate genome.fa", "predict"])
+def test_it_needs_no_positives_any_more(call, rows, command):
+    assert call(f"{command} -o run").status == 0
+    assert {"mir-1", "mir-133"} <= {row["family"] for row in rows("run/candidates.tsv")}
 
 
 def test_its_results_are_replaced_by_a_rerun(call, rows):
@@ -46,7 +54,6 @@ def test_its_results_are_replaced_by_a_rerun(call, rows):
     assert known() == before and len(before) == 3
     summary = json.loads(Path("run/candidates.json").read_text())
     assert summary["mirscan_version"] == version("mirscan") != "0.1.0"
-    assert not Path("run/candidates.model.json").exists()
 
 
 def test_a_users_file_among_its_results_is_still_told_apart(refusal):

@@ -11,7 +11,7 @@ def evaluate_line(predict_line):
     return predict_line.replace("predict", "evaluate")
 
 
-@pytest.mark.parametrize("suffix", [".fa", ".gff3", ".tsv", ".json", ".model.json"])
+@pytest.mark.parametrize("suffix", [".fa", ".gff3", ".tsv", ".json", ".families.tsv"])
 def test_a_users_file_stops_the_command_before_any_work(here, refusal, contents, suffix):
     Path(f"worm{suffix}").write_text(">I\nACGT\n")
     before = contents(here)

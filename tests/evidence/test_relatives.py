@@ -7,8 +7,9 @@ import RNA
 from Bio.Align import PairwiseAligner
 from Bio.Seq import reverse_complement
 
-from mirscan.evidence.relatives import alignment, counterparts
+from mirscan.evidence.relatives import counterparts
 from mirscan.evidence.relatives.source import conservation
+from mirscan.homology import alignment
 from mirscan.sequence.alphabet import encode
 
 

@@ -6,7 +6,6 @@ import RNA
 from mirscan.features import context
 from mirscan.features.batch import Batch
 from mirscan.features.sets import compute_features
-from mirscan.features.shortlisted import shared_words
 from mirscan.sequence.alphabet import encode, reverse_complement
 
 
@@ -64,12 +63,6 @@ def test_context_is_the_same_on_either_strand(human):
 def test_context_stops_at_the_records_end():
     packed = encode(["G" * 500 + "N" + "A" * 300 + "N" + "C" * 500]).values
     assert surroundings(packed, 600, 700, record=(501, 801))["context_gc_far"] == 0
-
-
-def test_shared_words_count_places_and_not_views(human):
-    sequences = encode([human[:80]] * 4 + [human[500:580]] * 2)
-    found = shared_words(sequences, np.array([0, 1, 2, 3, 9, 9]))
-    assert found == pytest.approx([2 * 69 / 80] * 4 + [0, 0])
 
 
 def test_a_whole_intron_is_recognised_on_its_own_strand(human):

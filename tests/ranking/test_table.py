@@ -46,8 +46,10 @@ def test_bad_tables(tmp_path, header, row, message):
         classify_table(write(tmp_path / "a.tsv", header, [row]), None, MirnassOptions())
 
 
-def test_predict_needs_positives_or_a_table(capsys):
-    assert run(["predict"]) == 2
+def test_mirnass_needs_positives_or_a_table(capsys, tmp_path):
+    (tmp_path / "genome.fa").write_text(">a\nACGT\n")
+    line = ["run", str(tmp_path / "genome.fa"), "-o", str(tmp_path / "run")]
+    assert run([*line, "--method", "mirnass"]) == 2
     assert "--positives" in capsys.readouterr().err
 
 

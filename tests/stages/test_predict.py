@@ -9,8 +9,10 @@ import pysam
 import pytest
 
 from mirscan import api
+from mirscan.candidates.schema import SCORE_PARTS
 from mirscan.errors import InputError, UsageError
-from mirscan.output.writers import SUFFIXES
+from mirscan.output.writers import COUNTS, SUFFIXES
+from mirscan.ranking.sites.adaptation import adapt
 from mirscan.sequence.fasta import read_records
 
 UNTOLD = ["hsa-mir-21", "hsa-mir-22", "hsa-mir-122", "hsa-mir-143", "hsa-mir-145", "hsa-mir-223"]
@@ -22,6 +24,28 @@ def mirror(letters):
 
 def printed_rows(capsys):
     return list(csv.DictReader(io.StringIO(capsys.readouterr().out), delimiter="\t"))
+
+
+def genes(prediction):
+    columns = [
+        "id",
+        "start",
+        "end",
+        "status",
+        "name",
+        "mature_arm",
+        "start_5p",
+        "start_3p",
+        "score",
+    ]
+    rows = prediction.candidates.select(columns).sort_by("id").to_pylist()
+    return [row for row in rows if row["status"] != "novel"]
+
+
+@pytest.fixture
+def few_examined(monkeypatch):
+    """Placing the arms of thousands of hairpins takes most of a small prediction's time."""
+    monkeypatch.setattr("mirscan.candidates.pool.FEWEST_EXAMINED", 300)
 
 
 def test_known_loci_are_listed_once_and_on_their_strand(planted, default_list):
@@ -45,7 +69,7 @@ def test_a_diverged_precursor_is_a_homolog(planted, default_list):
     assert 0.9 < row["identity"] < 0.98 and row["matched"] == "precursor"
 
 
-def test_another_species_exact_match_is_a_homolog(planted):
+def test_another_species_exact_match_is_a_homolog(planted, few_examined):
     renamed = {name.replace("hsa", "mmu"): letters for name, letters in planted.positives.items()}
     # Most of a relative's precursors differ a little.
     for name in sorted(renamed)[::2]:
@@ -115,7 +139,7 @@ def test_the_predicted_arm_of_mir_21_is_mirbases(planted, long_list):
     assert "CUUAUCAGACUGAUGUU" in planted.at("hsa-mir-21", long_list)[0]["sequence_5p"]
 
 
-def test_recall_is_estimated_and_moves_the_list(planted, default_list):
+def test_recall_is_estimated_and_moves_the_list(planted, few_examined, default_list):
     recall = default_list.summary.recall
     assert recall.at_cutoff.low <= recall.at_cutoff.recall <= recall.at_cutoff.high
     assert [point.recall for point in recall.curve] == sorted(p.recall for p in recall.curve)
@@ -125,18 +149,16 @@ def test_recall_is_estimated_and_moves_the_list(planted, default_list):
     assert (moved.novel_loci > recall.at_cutoff.novel_loci) == (wanted > recall.at_cutoff.recall)
 
 
-def test_five_unnamed_positives_give_a_list_but_no_recall(planted):
+def test_five_unnamed_positives_give_a_list_and_its_recall(planted, few_examined):
     five = {f"seq{i}": letters for i, letters in enumerate(list(planted.positives.values())[:5])}
     path = planted.fasta("five_in.fa", five)
     prediction = planted.predict("five", positives=path, top=100)
-    assert "cannot be estimated" in prediction.summary.recall.note
+    assert 0 < prediction.summary.recall.at_cutoff.recall < 1
     assert sum(bool(planted.at(name, prediction)) for name in planted.places) >= 30
-    with pytest.raises(InputError, match="--top instead"):
-        planted.predict("five", positives=path, recall=0.5)
 
 
-def test_fates_negatives_exclusions_and_annotations(planted, precursors):
-    name = next(iter(planted.places))
+def test_fates_negatives_exclusions_and_annotations(planted, few_examined, precursors):
+    name, refused, *_ = planted.places
     for file, locus in (("exclude.bed", name), ("genes.bed", "hsa-mir-22")):
         (planted.folder / file).write_text("{}\t{}\t{}\ttRNA-Ala\n".format(*planted.places[locus]))
     prediction = planted.predict(
@@ -144,13 +166,17 @@ def test_fates_negatives_exclusions_and_annotations(planted, precursors):
         top=300,
         exclude=(planted.folder / "exclude.bed",),
         annotations=(planted.folder / "genes.bed",),
-        negatives=planted.fasta("negatives.fa", {"snoRNA": precursors["hsa-mir-21"]}),
+        negatives=planted.fasta(
+            "negatives.fa", {x: precursors[x] for x in ("hsa-mir-21", refused)}
+        ),
     )
     assert planted.at(name, prediction) == planted.at("hsa-mir-21", prediction) == []
+    assert planted.at(refused, prediction) == []
     assert planted.at("hsa-mir-22", prediction)[0]["overlaps"] == "trna"
     fates = {row["name"]: row["fate"] for row in prediction.positives.to_pylist()}
     assert fates[name] == "excluded"
-    assert fates["hsa-mir-155"] == "listed"
+    assert fates["hsa-mir-155"] == "not in the genome"  # its own species has only a paralogue
+    assert sum(fate == "listed" for fate in fates.values()) >= 40
     assert fates[next(name for name in fates if name not in planted.places)] == "not in the genome"
 
 
@@ -195,7 +221,7 @@ def test_a_relative_raises_what_it_keeps(planted, precursors, long_list):
     assert row["score"] > planted.at("hsa-mir-143", long_list)[0]["score"]
 
 
-def test_mirnass_lists_what_is_above_its_threshold(planted, default_list):
+def test_mirnass_lists_what_is_above_its_threshold(planted, few_examined, default_list):
     prediction = planted.predict("paper", method="mirnass", feature_set="mirank")
     novel = [row for row in prediction.candidates.to_pylist() if row["status"] == "novel"]
     assert all(0 < row["score"] <= 1 for row in novel)
@@ -207,7 +233,64 @@ def test_a_genome_without_hairpins_gets_every_file(planted, tmp_path):
     (tmp_path / "flat.fa").write_text(">flat\n" + "AC" * 400)
     settings = api.PredictSettings(planted.folder / "positives.fa")
     assert len(api.run(tmp_path / "flat.fa", settings, out=tmp_path / "run").candidates) == 0
-    assert all((tmp_path / "run" / f"candidates{suffix}").exists() for suffix in SUFFIXES)
+    assert all((tmp_path / "run" / f"candidates{x}").exists() for x in set(SUFFIXES) - {COUNTS})
+
+
+@pytest.mark.parametrize("positives", [None, "positives.fa"])
+def test_annotate_and_predict_list_the_same_genes_in_the_same_files(
+    planted, few_examined, positives
+):
+    folder, written = planted.folder, planted.folder / "same.tsv"
+    settings = api.PredictSettings(positives and folder / positives)
+    predicted = api.predict(settings, folder / "run", folder / "same")
+    annotated = api.annotate(folder / "genome.fa", settings, folder / "run", folder / "same")
+    assert genes(annotated) == genes(predicted) and len(genes(annotated)) >= 44
+    assert annotated.candidates.schema == predicted.candidates.schema
+    assert annotated.summary.families == predicted.summary.families
+    assert len(written.read_text().splitlines()) == 1 + len(genes(annotated))
+
+
+def test_a_short_list_still_holds_every_gene(planted, few_examined, default_list):
+    assert genes(planted.predict("top", top=3)) == genes(default_list)
+
+
+def test_a_score_is_the_sum_of_its_parts(default_list):
+    for row in default_list.candidates.to_pylist():
+        parts = [row[f"score_{part}"] or 0 for part in SCORE_PARTS]
+        assert sum(parts) == pytest.approx(row["score"], abs=0.05)
+
+
+def test_excluded_hairpins_are_kept_out_of_the_adaptation(planted, few_examined, monkeypatch):
+    fitted = []
+
+    def spy(shortlist, measures, scores, families, unlabelled):
+        on_chr1 = shortlist["cut_end"].to_numpy() < len(planted.records["chr1"])
+        fitted.append([(chosen & on_chr1).sum() for chosen in (families >= 0, unlabelled)])
+        return adapt(shortlist, measures, scores, families, unlabelled)
+
+    monkeypatch.setattr("mirscan.ranking.sites.ranker.adapt", spy)
+    (planted.folder / "chr1.bed").write_text(f"chr1\t0\t{len(planted.records['chr1'])}\n")
+    planted.predict("excluding")
+    planted.predict("excluding", exclude=(planted.folder / "chr1.bed",))
+    assert min(fitted[0]) > 10 and fitted[1] == [0, 0]
+
+
+def test_the_clade_must_be_given_only_if_nothing_tells_it(planted, tmp_path):
+    # One hairpin, which would be cut before the genome's first base.
+    arm = "GGGCGCGATATCGCGCTAGCTAGCTAGGCTA"
+    genome = planted.fasta("bare.fa", {"bare": arm + "AAA" + mirror(arm)})
+    with pytest.raises(InputError, match="--clade"):
+        api.run(genome, out=tmp_path / "run")
+    for options in ({"clade": "animal"}, {"positives": planted.folder / "positives.fa"}):
+        summary = api.run(genome, api.PredictSettings(**options), out=tmp_path / "run").summary
+        assert summary.positives.clade == "animal" and summary.hairpins
+
+
+def test_score_needs_no_run_but_then_gives_no_rank(planted, human, precursors, tmp_path):
+    path = planted.fasta("alone.fa", {"real": precursors["hsa-let-7b"], "other": human[:200]})
+    real, other = api.score(path, tmp_path / "none").to_pylist()
+    assert real["score"] > other["score"] and real["rank"] is None
+    assert not list(tmp_path.iterdir())
 
 
 def test_an_input_is_never_overwritten(planted):
@@ -226,12 +309,13 @@ def test_score_ranks_new_sequences(planted, default_list, precursors, capsys):
 @pytest.mark.parametrize(
     ("options", "tests", "least"),
     [
-        ([], 1, 0.5),
+        ([], 2, 0.5),
         (["--method", "mirnass", "--set", "mirank", "--experiment", "few-positives"], 6, 0.2),
         (["--method", "mirnass", "--set", "mirank", "--experiment", "few-labels"], 10, 0.05),
     ],
 )
-def test_evaluate(planted, capsys, options, tests, least):
+def test_evaluate(planted, capsys, monkeypatch, few_examined, options, tests, least):
+    monkeypatch.setattr("mirscan.stages.evaluate.RANKED_LOCI", 100)
     positives = planted.folder / "positives.fa"
     assert planted.command("evaluate", "--positives", positives, "--threads", 1, *options) == 0
     rows = printed_rows(capsys)

@@ -6,10 +6,12 @@ from hashlib import sha256
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from urllib.parse import urlsplit
 
+import pyarrow as pa
 import pytest
 
 from mirscan.weights import WEIGHTS
 from training import download, mirbase, rebuild
+from training.held_out import held_out_families, may_be_learnt
 from training.sources import SOURCES, Source
 
 MANIFEST = json.loads((WEIGHTS / "manifest.json").read_text())
@@ -48,16 +50,17 @@ def served(tmp_path, monkeypatch):
 
 def test_the_command_fetches_and_converts_every_source(served, tmp_path, monkeypatch, capsys):
     (folder, address), local, data = served, {}, tmp_path / "data"
-    for name, source in SOURCES.items():
+    fetched = {name: source for name, source in SOURCES.items() if source.url}
+    for name, source in fetched.items():
         path = folder / urlsplit(source.url).path.lstrip("/")
         content = (ENTRY * 2 if ".dat" in path.name else ">a\r\nACGU\r\n").encode()
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(gzip.compress(content) if path.suffix == ".gz" else content)
         local[name] = source._replace(url=address + urlsplit(source.url).path)
-    monkeypatch.setattr(download, "SOURCES", local)
+    monkeypatch.setattr(download, "SOURCES", SOURCES | local)
     with pytest.raises(SystemExit, match=r"^0$"):
         download.main([str(data)])
-    assert {str(p.relative_to(data)) for p in data.rglob("*") if p.is_file()} == set(SOURCES)
+    assert {str(p.relative_to(data)) for p in data.rglob("*") if p.is_file()} == set(fetched)
     header = ">cel-let-7 MI0000001 Caenorhabditis elegans let-7 stem-loop"
     assert (
         gzip.decompress((data / mirbase.HAIRPINS).read_bytes()).decode()
@@ -65,9 +68,9 @@ def test_the_command_fetches_and_converts_every_source(served, tmp_path, monkeyp
     )
     matures = mirbase.read_matures(data).select(["hairpin", "mature", "start", "end"]).to_pylist()
     assert [tuple(row.values()) for row in matures] == [("cel-let-7", "cel-let-7-5p", 2, 9)] * 2
-    assert capsys.readouterr().out.count("not the copy that the shipped weights saw") == len(
-        SOURCES
-    )
+    printed = capsys.readouterr().out
+    assert printed.count("not the copy that the shipped weights saw") == len(fetched)
+    assert printed.count("no address serves it") == len(SOURCES) - len(fetched)
 
 
 def test_a_failure_leaves_no_file_and_costs_the_others_nothing(served, tmp_path):
@@ -93,6 +96,34 @@ def test_the_manifest_describes_exactly_the_shipped_files():
         assert entry["sha256"] == sha256((WEIGHTS / model.FILE).read_bytes()).hexdigest()
         assert (entry["seen"], entry["left_out"]) == (model.SEEN, model.LEFT_OUT)
         assert set(entry["inputs"]) == set(model.INPUTS) <= set(SOURCES)
+
+
+def test_no_weights_for_new_genes_have_seen_a_held_out_family():
+    # Profiles find only the families that they hold, so they are exempt.
+    seen = {file: set(entry.get("families", ())) for file, entry in MANIFEST.items()}
+    assert seen.pop("families.npz") & held_out_families() >= {"let-7", "MIR159"}
+    assert len(seen["cut_sites.npz"]) > 500
+    assert {file: names & held_out_families() for file, names in seen.items()} == {
+        file: set() for file in seen
+    }
+
+
+def test_the_held_out_families_include_the_sealed_ones(reference_data):
+    rows = (reference_data / "known/sealed_families.tsv").read_text().splitlines()[1:]
+    assert set() < {row.split("\t")[0] for row in rows} <= held_out_families()
+
+
+def test_what_resembles_a_held_out_gene_is_not_learnt_either(precursors):
+    let_7, other = (precursors[f"hsa-{name}"].replace("T", "U") for name in ("let-7b", "mir-21"))
+    mature = "UGAGGUAGUAGGUUGUGUGGUU"
+    entries = [
+        ("let-7", let_7, [mature]),
+        ("renamed", let_7, []),
+        ("alike", other, [mature[:10] + "CC" + mature[12:]]),
+        ("unrelated", other, ["UAGCUUAUCAGACUGAUGUUGA"]),
+    ]
+    table = pa.table(list(zip(*entries, strict=True)), names=["family", "precursor", "guides"])
+    assert may_be_learnt(table).tolist() == [False, False, False, True]
 
 
 def test_a_rebuild_repeats_a_shipped_file_and_its_entry(reference_data, tmp_path):

@@ -3,14 +3,12 @@ import json
 import zlib
 from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from mirscan.errors import InputError
 from mirscan.output.tables import write_bed
-from mirscan.ranking.trees.decoys import sample_genome
 from mirscan.reference.known import Known
 from mirscan.sequence import fasta
 from mirscan.sequence.packing import is_masked
@@ -77,11 +75,6 @@ def test_a_later_format_is_refused(planned):
     (path / "plan.json").write_text(json.dumps(fields | {"format_version": 99}))
     with pytest.raises(InputError, match="later mirscan"):
         Run(path)
-
-
-def test_decoys_find_the_letters_of_a_genome_that_is_nearly_all_n(planned, human):
-    run = planned(f">a\n{'N' * 2_000_000}{human[:3000]}\n")
-    assert set(np.unique(sample_genome(run.genome))) == {1, 2, 3, 4}
 
 
 def test_positions_past_2_to_the_32_survive_every_stage(planned, human, example):

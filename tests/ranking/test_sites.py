@@ -1,0 +1,62 @@
+"""The parts of the default ranker that look beyond one hairpin."""
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from mirscan.duplex.sites import STRIP
+from mirscan.ranking.sites import neighbours
+from mirscan.ranking.sites.adaptation import FEWEST_FAMILIES, adapt
+
+COUNT = 900
+
+
+def shortlist(strips, starts):
+    arrays = {"strips": strips.reshape(len(strips), -1)}
+    arrays |= dict.fromkeys(("upstream", "distances"), np.zeros((len(strips), 2)))
+    columns = {
+        name: pa.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])
+        for name, values in arrays.items()
+    }
+    return pa.table(columns | {"cut_start": starts, "cut_end": starts + 60})
+
+
+def random_strips(count):
+    return np.random.default_rng(0).integers(1, 5, (count, 2, len(STRIP)), np.uint8)
+
+
+def adapted(families, shift):
+    """The first 80 hairpins differ from the others by `shift` in five measures."""
+    generator, rows = np.random.default_rng(1), np.arange(COUNT)
+    measures = {str(x): generator.normal(size=COUNT) + shift * (rows < 80) for x in range(5)}
+    families = np.r_[families, np.full(COUNT - len(families), -1)]
+    table = shortlist(random_strips(COUNT), rows * 10_000)
+    return adapt(table, measures, generator.normal(size=COUNT) / 10, families, families < 0)
+
+
+def test_adaptation_lifts_the_hairpins_that_are_like_the_genes():
+    assert roc_auc_score(np.arange(40, COUNT) < 80, adapted(np.arange(40), 2)[40:]) > 0.9
+
+
+def test_a_gene_gains_nothing_from_having_been_an_example():
+    assert roc_auc_score(np.arange(COUNT) < 40, adapted(np.arange(40), 0)) < 0.65
+
+
+def test_too_few_families_adapt_nothing():
+    assert not adapted(np.arange(40) % (FEWEST_FAMILIES - 1), 2).any()
+
+
+def test_a_neighbour_counts_on_its_strand_within_reach_and_not_for_its_family():
+    starts = np.array([0, 500, 5000, 900, 50_000, 700])
+    table = pa.table({"cut_start": starts, "cut_end": starts + 60, "track": [0, 0, 0, 1, 0, 0]})
+    families = np.array([-2, -2, -2, -2, -2, 7]), np.array([7])
+    odds = neighbours.cluster_odds(table, np.array([[0, 60]]), np.zeros(1), np.ones(1), families)
+    assert odds[1] > odds[2] > 0 and not odds[[0, 3, 4, 5]].any()
+
+
+def test_look_alikes_count_places_and_not_views():
+    strips = random_strips(3)[[0, 0, 0, 0, 1, 1, 2]]
+    starts = np.array([0, 1, 2, 3, 9, 9, 20]) * 10_000
+    found = neighbours.look_alikes(shortlist(strips, starts))
+    assert found == pytest.approx([2] * 4 + [0] * 3)
