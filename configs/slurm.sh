@@ -1,22 +1,28 @@
 #!/usr/bin/env bash
-# Submits a whole run to Slurm: plan, then an array over the parts, then predict.
+# Submits a whole run to Slurm: plan, then an array that extracts the parts, then predict.
 #
 #     slurm.sh TASKS OUT POSITIVES GENOME...
 #
-# Give one task to each 100 Mb; the requests below then suit genomes of up to 4 Gb. Set
-# MIRSCAN_CONFIG to a preset or a TOML file for other options, and SBATCH_PARTITION, SBATCH_ACCOUNT
-# and the like for your site. To resume after any failure, run this again. Prints predict's job id.
+# POSITIVES is a FASTA file of known precursors, or the word none for the shipped families.
+#
+# Give one task to each 100 Mb, or to each Gb under the fast rule; the requests below then suit
+# genomes of up to 4 Gb. Set MIRSCAN_CONFIG to a preset or a TOML file for other options,
+# MIRSCAN_CPUS to predict's CPUs (2), and SBATCH_PARTITION, SBATCH_ACCOUNT and the like for your
+# site. To resume after any failure, run this again. Prints predict's job id.
 set -euo pipefail
+
+tasks=${1:-} cpus=${MIRSCAN_CPUS:-2} count='^[1-9][0-9]*$'
+if (($# < 4)) || [[ -z $3 || ! $tasks =~ $count || ! $cpus =~ $count ]]; then
+    echo "usage: [MIRSCAN_CPUS=N] slurm.sh TASKS OUT POSITIVES|none GENOME..." >&2
+    exit 2
+fi
 
 plan_request=(3G --cpus-per-task=1 --time=30)
 array_request=(2G --cpus-per-task=1 --time=60)
-predict_request=(8G --cpus-per-task=2 --time=120)
+predict_request=("$((6 + cpus))G" --cpus-per-task="$cpus" --time=120)
 
-if (($# < 4)) || [[ ! $1 =~ ^[1-9][0-9]*$ ]]; then
-    echo "usage: slurm.sh TASKS OUT POSITIVES GENOME..." >&2
-    exit 2
-fi
-tasks=$1 out=$2 positives=$3
+out=$2 positives=$3
+[[ $positives != none ]] || positives=
 options=(--out "$out" ${MIRSCAN_CONFIG:+--config "$MIRSCAN_CONFIG"})
 
 refuse() {
@@ -41,17 +47,14 @@ plan)
     exec mirscan plan "${options[@]}" -- "${@:4}"
     ;;
 parts)
-    options+=(--part "$SLURM_ARRAY_TASK_ID/$tasks")
-    mirscan extract "${options[@]}"
-    mirscan features "${options[@]}"
-    exec mirscan label --positives "$positives" "${options[@]}"
+    exec mirscan extract "${options[@]}" --part "$SLURM_ARRAY_TASK_ID/$tasks"
     ;;
 predict)
-    exec mirscan predict --positives "$positives" "${options[@]}"
+    exec mirscan predict ${positives:+--positives "$positives"} "${options[@]}"
     ;;
 *)
     command -v mirscan >/dev/null || refuse "mirscan is not on the PATH; activate its environment"
-    for file in "${@:3}"; do
+    for file in ${positives:+"$positives"} "${@:4}"; do
         [[ -f $file && -r $file ]] || refuse "$file: no such file; check the path"
     done
     submit plan "${plan_request[@]}" "$0" "$@"

@@ -28,7 +28,7 @@ def plan(genomes: tuple[Path, ...], out: Path, **settings: Any) -> None:
     """
     run = plan_stage.plan(genomes, out, options.build(ScanSettings, settings))
     click.echo(len(run.parts))
-    log_requests(run)
+    log_requests(run.plan)
 
 
 @click.command()

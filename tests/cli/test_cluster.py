@@ -1,3 +1,4 @@
+import logging
 import os
 import shutil
 import subprocess
@@ -10,6 +11,10 @@ import distributed
 import pyarrow.parquet as pq
 import pytest
 
+from mirscan.settings import ScanSettings
+from mirscan.workspace.folder import Plan
+from mirscan.workspace.requests import log_requests
+
 STAGES = ("extract", "features", "label --positives positives.fa --aligner builtin")
 SLURM_SCRIPT = Path(__file__).parents[2] / "configs/slurm.sh"
 # Runs each job at once, with one round for each task of an array, and logs its options.
@@ -18,6 +23,7 @@ tasks=1
 while [[ $1 == --* ]]; do
     [[ $1 == --array=* ]] && tasks=${1##*-}
     [[ $1 == --dependency=* ]] && echo "$1" >> calls
+    [[ $1 == --mem=* || $1 == --cpus-per-task=* ]] && echo "$1" >> requests
     shift
 done
 for task in $(seq "$tasks"); do SLURM_ARRAY_TASK_ID=$task "$@"; done
@@ -93,25 +99,52 @@ def test_a_bad_scheduler_address_is_one_line(here, refusal):
     assert "no Dask scheduler answers" in refusal("extract -o planned --scheduler bogus://x")
 
 
-def test_the_slurm_script_chains_its_jobs_and_keeps_spaces(tmp_path):
+@pytest.fixture
+def submit(tmp_path):
     programs = {"sbatch": FAKE_SBATCH, "mirscan": "#!/bin/bash\nIFS='|'; echo \"$*\" >> calls\n"}
     programs["sinfo"] = "#!/bin/sh\necho 64000\n"
     for name, text in programs.items():
         (tmp_path / name).write_text(text)
         (tmp_path / name).chmod(0o755)
-    environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "MIRSCAN_CONFIG": "c d"}
-    command = [SLURM_SCRIPT, "2", "my out", "p q.fa", "a b.fa", "$c.fa"]
-    early = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True)
+
+    def run(*arguments, **variables):
+        environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"} | variables
+        command = [SLURM_SCRIPT, *arguments]
+        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True)
+
+    return run
+
+
+def test_the_slurm_script_chains_its_jobs_and_keeps_spaces(tmp_path, submit):
+    arguments = "2", "my out", "p q.fa", "a b.fa", "$c.fa"
+    early = submit(*arguments)
     assert early.returncode == 1 and b"p q.fa: no such file" in early.stderr
-    for name in command[3:]:
+    for name in arguments[2:]:
         (tmp_path / name).touch()
-    assert subprocess.check_output(command, cwd=tmp_path, env=environment) == b"predict\n"
+    assert submit(*arguments, MIRSCAN_CONFIG="c d").stdout == b"predict\n"
     common = "--out|my out|--config|c d"
-    stages = "extract", "features", "label|--positives|p q.fa"
     assert (tmp_path / "calls").read_text().splitlines() == [
         f"plan|{common}|--|a b.fa|$c.fa",
         "--dependency=afterok:plan",
-        *(f"{stage}|{common}|--part|{task}/2" for task in (1, 2) for stage in stages),
+        *(f"extract|{common}|--part|{task}/2" for task in (1, 2)),
         "--dependency=afterok:parts",
         f"predict|--positives|p q.fa|{common}",
     ]
+
+
+def test_the_slurm_script_takes_no_positives_and_more_cpus(tmp_path, submit):
+    (tmp_path / "genome.fa").touch()
+    assert submit("1", "out", "", "genome.fa").returncode == 2
+    assert submit("1", "out", "none", "genome.fa", MIRSCAN_CPUS="many").returncode == 2
+    assert submit("1", "out", "none", "genome.fa", MIRSCAN_CPUS="8").returncode == 0
+    assert (tmp_path / "calls").read_text().splitlines()[-1] == "predict|--out|out"
+    assert (tmp_path / "requests").read_text().split()[-2:] == ["--mem=14G", "--cpus-per-task=8"]
+
+
+@pytest.mark.parametrize(("rule", "tasks", "disk"), [("nested", 30, 15.1), ("fast", 3, 7.0)])
+def test_requests_follow_the_rule(caplog, monkeypatch, rule, tasks, disk):
+    monkeypatch.setattr(logging.getLogger("mirscan"), "propagate", True)
+    with caplog.at_level(logging.INFO, "mirscan"):
+        log_requests(Plan("", 3_000_000_000, 1, False, ScanSettings(rule=rule), 1_000_000, []))
+    assert f"--array=1-{tasks} --cpus-per-task=1 --mem=2G --time=50" in caplog.text
+    assert "predict: --cpus-per-task=6 --mem=11G" in caplog.text and f"{disk} GB" in caplog.text
