@@ -31,7 +31,7 @@ def inputs(tmp_path, monkeypatch, human, precursors):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
     told = [f"hsa-mir-{number}" for number in ("10a", "17", "31", "34a", "122", "143")]
-    untold = [f"hsa-mir-{number}" for number in ("21", "22", "145", "223")]  # for the lab
+    untold = [f"hsa-mir-{number}" for number in (1304, 3919, 1265, 629)]  # of no shipped family
     names = ["hsa-mir-1-1", "hsa-mir-133a-2", *told, *list(precursors)[:20]]
     planted = "".join(
         human[500 * place :][:500] + precursors[name] for place, name in enumerate(told + untold)
@@ -59,6 +59,8 @@ def test_shell_blocks_run_in_order(inputs):
         assert done.returncode == 0, f"{block}\n{done.stderr.decode()}"
     header, *picked = (line.split("\t") for line in Path("picked.tsv").read_text().splitlines())
     assert {row[header.index("status")] for row in picked} == {"novel"}
+    assert Path("templates.fa").read_text().count(">") == len(picked)
+    assert Path("families.tsv").read_text().startswith("family\tmirscan_out\trelative_out\n")
     assert Path("hairpins.fa").read_text().startswith(">chr1_")
 
 
@@ -86,6 +88,7 @@ def test_options_and_links_exist(page):
         commands = [command, *getattr(command, "commands", {}).values()]
         options = [option for each in commands for option in each.params]
         flags = {flag for option in options for flag in option.opts + option.secondary_opts}
+        flags.add("--help")
         assert {word for word in shlex.split(" ".join(words)) if word[:2] == "--"} <= flags
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
         path = page.parent / (target or page.name)
