@@ -159,10 +159,15 @@ def one_for_each_place(found: pa.Table, profiles: Profiles) -> pa.Table:
     distinct = known | (
         (found["bits"].to_numpy() >= ANTISENSE_BITS) & (holders >= ANTISENSE_GENERA)
     )
+    # Two known genes that mirror each other are so alike that they can share a profile.
+    precursor = found["precursor"].fill_null(-1).to_numpy()
+    differ = (profile[this] != profile[that]) | (
+        known[this] & known[that] & (precursor[this] != precursor[that])
+    )
     rivals = np.where(
         minus[this] == minus[that],
         np.where(known[this] & known[that], same_place, shared > LARGEST_OVERLAP),
-        same_place & ~(distinct[this] & distinct[that] & (profile[this] != profile[that])),
+        same_place & ~(distinct[this] & distinct[that] & differ),
     )
     is_antisense = np.array(
         [bool(re.search(ANTISENSE_MARK, x)) for x in profiles.names[profile]], bool

@@ -1,4 +1,4 @@
-"""Whole known precursors, sought only where a profile's arms already match closely."""
+"""Whole known precursors, sought only where a profile's arms, or their own middles, match."""
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +10,11 @@ from mirscan.sequence.alphabet import Ragged, gather, offsets_of
 from mirscan.sequence.genome import Genome
 from mirscan.sequence.intervals import is_minus, spans_of
 from mirscan.sequence.packing import letters_of
+from mirscan.sequence.words import NO_WORD, both_strands, words_of
 
 CLOSE_BITS, MARGIN = 40, 20
+WORD, MOST_PLACES = 31, 5  # in a stretch; a commoner word is a repeat's
+TABLE_MASK = (1 << 24) - 1
 SCHEMA = pa.schema(
     [
         ("precursor", pa.int64()),
@@ -24,24 +27,54 @@ SCHEMA = pa.schema(
 
 
 def find_matches(
-    genome: Genome, hits: pa.Table, profiles: Profiles, members: Members, aligner: Aligner
+    genome: Genome,
+    region: tuple[int, int],
+    hits: pa.Table,
+    profiles: Profiles,
+    members: Members,
+    aligner: Aligner,
 ) -> pa.Table:
     hits = hits.filter(total_bits(hits) >= CLOSE_BITS)
-    if not len(hits):
+    holders, middles = _middles(genome, region, members.codes)
+    if not len(hits) + len(holders):
         return SCHEMA.empty_table()
     profile, spans = hits["profile"].to_numpy(), extent(arms_of(hits))
     reach = profiles.tails[profile].max(axis=1, keepdims=True) + MARGIN
+    spans = np.r_[spans, middles[:, None] + [0, WORD]]
+    reach = np.r_[reach, members.codes.lengths[holders, None] // 2 + MARGIN]
     records = genome.bounds[genome.record_at(spans[:, 0])]
     pieces = _merged((spans + reach * [-1, 1]).clip(records[:, :1], records[:, 1:]))
     letters = [letters_of(genome.packed(*piece)) for piece in pieces]
 
     rows = np.flatnonzero(np.isin(members.families, profiles.families[profile]))
+    rows = np.union1d(rows, holders)
     values, offsets = members.codes
     searcher = PrecursorSearcher(gather(values, offsets[rows], offsets[rows + 1]), aligner)
     found = searcher.search(Ragged(np.concatenate(letters), offsets_of(np.diff(pieces)[:, 0])))
     starts, ends = spans_of(found, pieces[found["piece"].to_numpy(), 0]).T
     columns = rows[found["precursor"].to_numpy()], starts, ends, is_minus(found), found["identity"]
     return pa.table(list(columns), schema=SCHEMA)
+
+
+def _middles(
+    genome: Genome, region: tuple[int, int], precursors: Ragged
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each precursor with each place of its middle word, on either strand.
+
+    A profile can miss its own member, if the arms are simple, far apart or poorly paired.
+    """
+    strands, count = both_strands(precursors), len(precursors.lengths)
+    known = words_of(strands, WORD)[strands.offsets[:-1] + (strands.lengths - WORD) // 2]
+    letters = letters_of(genome.packed(region[0], region[1] + WORD - 1))
+    words = words_of(Ragged(letters, np.array([0, len(letters)])), WORD)
+    possible = np.zeros(TABLE_MASK + 1, bool)
+    possible[known & TABLE_MASK] = True
+    places = np.flatnonzero(possible[words & TABLE_MASK] & (words != NO_WORD))
+    places = places[np.argsort(words[places])]
+    first, last = (np.searchsorted(words[places], known, side) for side in ("left", "right"))
+    row, nth = np.nonzero(np.arange(MOST_PLACES) < (last - first)[:, None])
+    rare = (last - first)[row] <= MOST_PLACES
+    return np.minimum(row, 2 * count - 1 - row)[rare], region[0] + places[first[row] + nth][rare]
 
 
 def distinct(matches: pa.Table) -> pa.Table:

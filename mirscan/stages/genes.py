@@ -76,4 +76,5 @@ def _matches(
     genome: Genome,
     region: tuple[int, int],
 ) -> pa.Table:
-    return matches.find_matches(genome, hits.read(region[0] // STRETCH), profiles, members, aligner)
+    found = hits.read(region[0] // STRETCH)
+    return matches.find_matches(genome, region, found, profiles, members, aligner)

@@ -152,13 +152,26 @@ def test_no_gene_is_built_from_two_neighbours_arms(annotate, spaced, given, with
     assert copies == [[0, 0], [1, 1], [2, 2]]
 
 
-def test_genes_on_opposite_strands_are_both_kept_and_each_has_its_fate(annotate, spaced, given):
-    positives = given("hsa-mir-214", "hsa-mir-3120")
-    assert mirror(positives["hsa-mir-3120"]) in positives["hsa-mir-214"]
-    prediction = annotate(spaced(positives["hsa-mir-214"]), positives=positives)
+@pytest.mark.parametrize(
+    ("sense", "antisense"), [("hsa-mir-214", "hsa-mir-3120"), ("hsa-mir-3116-1", "hsa-mir-3116-2")]
+)
+def test_genes_on_opposite_strands_are_both_kept_and_each_has_its_fate(
+    annotate, spaced, given, sense, antisense
+):
+    positives = given(sense, antisense)
+    assert mirror(positives[antisense]) in positives[sense]
+    prediction = annotate(spaced(positives[sense]), positives=positives)
     loci = {row["id"]: (row["strand"], row["match"]) for row in in_order(prediction)}
     told = {row["name"]: loci[row["id"]] for row in prediction.positives.to_pylist()}
-    assert told == {"hsa-mir-214": ("+", "hsa-mir-214"), "hsa-mir-3120": ("-", "hsa-mir-3120")}
+    assert told == {sense: ("+", sense), antisense: ("-", antisense)}
+
+
+def test_an_exact_copy_is_found_however_its_arms_look(annotate, spaced, given, dna):
+    arm = dna(60)
+    positives = given("hsa-mir-663b", "hsa-mir-4263") | {"hsa-long": arm + dna(900) + mirror(arm)}
+    genome = spaced(*map(mirror, positives.values()))
+    prediction = annotate(genome, positives=positives, mature={"hsa-long": arm[10:31]})
+    assert list(fates(prediction).values()) == ["listed", "listed", "no hairpin"]
 
 
 def test_a_fate_speaks_of_that_gene_only(annotate, spaced, given, tmp_path):
