@@ -22,7 +22,7 @@ from training.cut_sites.ensemble import FOLDS, fold_of_family, fold_of_place
 NEW_GENES_PER_MB = 0.3  # a score is the log odds of a gene, in a genome with this many to find
 # Those that help on real chromosomes, the cut site first. Clusters and seeds are traits of animals.
 WEIGHED = frozendict(
-    animal=("cut_site", "entropy", "look_alikes", "high_copy", "triplets", "seed", "cluster"),
+    animal=("cut_site", "entropy", "look_alikes", "high_copy", "seed", "cluster"),
     plant=(
         "cut_site",
         "stem",

@@ -71,12 +71,12 @@ def fit_networks(kingdom, examples, mirrors, genomes):
     arms = [
         fitting.fit_arms(examples, for_arms, rivals, kingdom, seed) for seed in range(ARM_MEMBERS)
     ]
-    stems = _fit_stems(kingdom, examples, mirrors, for_sites, genomes, model)
+    stems = _fit_stems(kingdom, examples, for_sites, genomes, model)
     return model.weights | _stacked("site", sites) | _stacked("arm", arms) | stems
 
 
-def _fit_stems(kingdom, examples, mirrors, weights, genomes, model):
-    """Against their mirror images, and the kingdom's hairpins that the screen likes best."""
+def _fit_stems(kingdom, examples, weights, genomes, model):
+    """Against the hairpins of the same kingdom that the screen likes best."""
     others = pa.concat_tables(
         _best_screened(model, *part, STEM_HAIRPINS)
         for part in _parts([g for g in genomes if g.kingdom == kingdom], 1)
@@ -85,14 +85,14 @@ def _fit_stems(kingdom, examples, mirrors, weights, genomes, model):
     whole = np.where(
         examples.entries["window"].is_valid(), 3, np.where(examples.flank >= LOWER_STEM, 1, 0.1)
     )
-    weights = STEM_POSITIVE_MASS * len(others) * weights * whole / np.sum(weights * whole)
-    chosen, mirrored = weights > 0, (weights > 0) & (mirrors.rows >= 0)
-    tables = examples.hairpins.filter(chosen), mirrors.hairpins.take(mirrors.rows[mirrored]), others
-    features = np.concatenate([*map(stem_features, tables)])
-    weights = np.r_[weights[chosen], weights[mirrored], np.ones(len(others))]
-    folds = fold_of_family(examples["family"], kingdom)
+    chosen, weights = weights > 0, weights * whole
+    features = np.r_[stem_features(examples.hairpins.filter(chosen)), stem_features(others)]
+    weights = np.r_[
+        STEM_POSITIVE_MASS * len(others) * weights[chosen] / weights.sum(), np.ones(len(others))
+    ]
     folds = np.r_[
-        folds[chosen], folds[mirrored], fold_of_place(others["start"].to_numpy(), kingdom)
+        fold_of_family(examples["family"][chosen], kingdom),
+        fold_of_place(others["start"].to_numpy(), kingdom),
     ]
     is_gene = np.arange(len(folds)) < chosen.sum()
     boosters = [
