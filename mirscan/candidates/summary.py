@@ -83,7 +83,7 @@ def _outcome(summary: Summary, prefix: Path) -> Iterator[str]:
     if point := summary.recall.at_cutoff:
         interval = f"90% interval: {point.low:.0%}-{point.high:.0%}"
         yield f"{point.recall:.0%} of real genes score this high without homology ({interval})."
-        if point.false_calls is not None:
+        if point.novel_loci and point.false_calls is not None:
             share = f"{point.false_calls:,.1f} of {point.novel_loci:,}"
             yield f"False calls to expect among the loci that rest on their score: {share}."
     counts = (

@@ -67,7 +67,7 @@ class CutModel:
         )
 
     def rated_sites(self, duplexes: Duplexes, count: int, gap: float) -> tuple[Sites, np.ndarray]:
-        """The best sites with their `site_scores`, but -inf if they screen `gap` below the first."""
+        """The best sites with their `site_scores`, or -inf if they screen `gap` below the first."""
         sites, screened = self.best_sites(duplexes, count)
         close = screened >= screened[:, :1] - gap
         scores = np.full((*close.shape, len(self.weights["site/out"])), -np.inf, np.float32)

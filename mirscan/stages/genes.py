@@ -18,11 +18,10 @@ from mirscan.settings import PredictSettings
 from mirscan.stages.label import choose_aligner
 from mirscan.weights import checksum
 from mirscan.workspace.executors import Workers
-from mirscan.workspace.folder import Run
+from mirscan.workspace.folder import STRETCH, Run
 from mirscan.workspace.parts import PartStore
 
 DEFINITION = 1  # raise this whenever the search changes, so that caches are not reused
-STRETCH = 12_000_000  # bases, for which it pays to index the reference anew
 
 type Step = Callable[[Genome, tuple[int, int]], pa.Table]
 
@@ -54,9 +53,7 @@ def find_genes(
 def _by_stretch(
     run: Run, workers: Workers, key: list, name: str, step: Step, *more: str
 ) -> PartStore:
-    store = run.derived(
-        "genes", name, name, *key, *more, count=-(-run.genome.size // STRETCH)
-    ).absolute()
+    store = run.searched(name, *key, *more).absolute()
     workers.run(partial(_write_stretch, run, store, step), store.missing(), "genes")
     return store
 

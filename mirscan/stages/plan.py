@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import pyarrow.compute as pc
@@ -30,12 +30,17 @@ def plan(
     if (run := _existing(out)) is None:
         _start(genomes, out, settings, part_size)
         return Run(out)
-    require_settings(run, asdict(settings))
+    # `annotate` scans nothing, so it leaves the scan's settings open.
+    is_open = (out / "genes").exists() and not run.hairpins.folder.exists()
+    require_settings(run, {} if is_open else asdict(settings))
     clear_abandoned(out)
     if run.genome_intact():
         _require_genome(run, survey_genome(genomes))
     else:
         _restore(genomes, run)
+    if settings != run.settings:
+        for folder in (out / GENOME, out):
+            replace(run.plan, settings=settings).write(folder / PLAN)
     return Run(out)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mirscan.workspace.folder import Run
 from mirscan.workspace.parts import PartStore, name_parts
 
-KINDS = ("features", "labels")
+KINDS = ("genes", "features", "labels")
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,11 @@ def _describe(store: PartStore, missing: list[int]) -> str:
 def _derived_stores(run: Run) -> list[PartStore]:
     folders = (path for kind in KINDS for path in run.path.glob(f"{kind}/*-*"))
     return [
-        PartStore(folder, folder.name.rpartition("-")[2], len(run.parts))
+        PartStore(
+            folder,
+            folder.name.rpartition("-")[2],
+            run.stretches if folder.parent.name == "genes" else len(run.parts),
+        )
         for folder in sorted(folders)
         if folder.is_dir()
     ]

@@ -21,6 +21,7 @@ from mirscan.workspace.parts import PartStore
 FORMAT_VERSION = 1
 PLAN, GENOME = "plan.json", "genome"
 GENOME_FILES = "files.txt"  # their names stay out of the plan, on which every key depends
+STRETCH = 12_000_000  # bases, for which it pays to index a reference anew
 FOLDERS = (GENOME, "hairpins", "features", "labels", "genes", "decoys")
 
 
@@ -117,10 +118,19 @@ class Run:
         hairpins = PartedTable(self.hairpins.read, self.first_rows)
         return Scan(self.genome, hairpins, self.settings, self.region)
 
-    def derived(self, kind: str, name: str, *inputs: object, count: int = 0) -> PartStore:
+    def derived(self, kind: str, name: str, *inputs: object) -> PartStore:
         """A cache of parts that follow from the hairpins and from `inputs`."""
         key = digest(self.hairpins.key, *inputs)
-        return PartStore(self.path / kind / f"{name}-{key}", key, count or len(self.parts))
+        return PartStore(self.path / kind / f"{name}-{key}", key, len(self.parts))
+
+    @property
+    def stretches(self) -> int:
+        return -(-(self.plan.bases + self.plan.records) // STRETCH)
+
+    def searched(self, name: str, *inputs: object) -> PartStore:
+        """A cache of stretches that follow from the genome and from `inputs`, whatever the scan."""
+        key = digest(self.plan.genome_checksum, self.settings.temperature, name, *inputs)
+        return PartStore(self.path / "genes" / f"{name}-{key}", key, self.stretches)
 
 
 @lru_cache(maxsize=1)

@@ -263,10 +263,10 @@ def test_a_score_is_the_sum_of_its_parts(default_list):
 def test_excluded_hairpins_are_kept_out_of_the_adaptation(planted, few_examined, monkeypatch):
     fitted = []
 
-    def spy(shortlist, measures, scores, families, unlabelled):
+    def spy(shortlist, measures, scores, families, unlabelled, kingdom):
         on_chr1 = shortlist["cut_end"].to_numpy() < len(planted.records["chr1"])
         fitted.append([(chosen & on_chr1).sum() for chosen in (families >= 0, unlabelled)])
-        return adapt(shortlist, measures, scores, families, unlabelled)
+        return adapt(shortlist, measures, scores, families, unlabelled, kingdom)
 
     monkeypatch.setattr("mirscan.ranking.sites.ranker.adapt", spy)
     (planted.folder / "chr1.bed").write_text(f"chr1\t0\t{len(planted.records['chr1'])}\n")

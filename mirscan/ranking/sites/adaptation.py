@@ -17,7 +17,9 @@ from mirscan.ranking.sites.description import array_of
 
 FEWEST_FAMILIES, MOST_OF_A_FAMILY, MOST_GENES = 5, 8, 600
 MOST_ROWS, BACKGROUND_CENTRES = 30_000, 200
-AMPLITUDE, SHARPNESS, SLOPE_SPREAD = 3.0, 1.0, 0.3
+# How far the correction may bend. A plant's conserved genes are too unlike its young ones for much.
+AMPLITUDES = frozendict(animal=3.0, plant=0.7)
+MEASURE_SPREAD, SLOPE_SPREAD = 0.2, 0.3  # of the weight of each measure, and of the score itself
 NEWTON_STEPS, LARGEST_STEP = 8, 4
 PAIRED_TRAIT = 15
 
@@ -28,6 +30,7 @@ def adapt(
     scores: np.ndarray,
     families: np.ndarray,
     unlabelled: np.ndarray,
+    kingdom: str = "animal",
 ) -> np.ndarray:
     """What to add to each score. `families` numbers those of the genes, and is -1 elsewhere."""
     genes = np.flatnonzero(families >= 0)
@@ -39,14 +42,16 @@ def adapt(
 
     fitted = np.r_[genes, others]
     points = _points(shortlist, measures, genes, others)
+    measured = _standardised([*measures.values()], others)
     centres = points[np.r_[genes, others[:: len(others) // BACKGROUND_CENTRES]]]
     root = np.linalg.cholesky(_similarity(centres, centres) + 1e-3 * np.eye(len(centres)))
-    basis = solve_triangular(root, np.eye(len(root)), lower=True).T.astype(np.float32) * AMPLITUDE
+    basis = solve_triangular(root, np.eye(len(root)), lower=True).T.astype(np.float32)
     centred = scores - np.median(scores[genes])
 
     def design(rows: np.ndarray) -> np.ndarray:
         columns = (
-            _similarity(points[rows], centres) @ basis,
+            _similarity(points[rows], centres) @ basis * AMPLITUDES[kingdom],
+            MEASURE_SPREAD * measured[rows],
             SLOPE_SPREAD * centred[rows],
             np.full(len(rows), 10),
         )
@@ -66,15 +71,18 @@ def _points(
     """Standardised, with more weight on what sets the genes apart."""
     strips = array_of(shortlist, "strips").reshape(-1, 2, len(STRIP))
     sites = np.concatenate([_site_traits(strips[block]) for block in blocks(len(strips))])
-    points = np.column_stack(
-        [*measures.values(), *(array_of(shortlist, x) for x in ("upstream", "distances")), sites]
-    ).astype(np.float32)
-    points -= points[others].mean(axis=0)
-    points /= points[others].std(axis=0) + 1e-3
-    points = points.clip(-3, 3, out=points)
+    arrays = (array_of(shortlist, name) for name in ("upstream", "distances"))
+    points = _standardised([*measures.values(), *arrays, sites], others)
     weights = np.sqrt(abs(points[genes].mean(axis=0) - points[others].mean(axis=0))) + 0.1
-    points *= weights / np.linalg.norm(weights) * np.sqrt(SHARPNESS)
+    points *= weights / np.linalg.norm(weights)
     return points
+
+
+def _standardised(columns: list[np.ndarray], others: np.ndarray) -> np.ndarray:
+    values = np.column_stack([column.astype(np.float32, copy=False) for column in columns])
+    values -= values[others].mean(axis=0)
+    values /= values[others].std(axis=0) + 1e-3
+    return values.clip(-3, 3, out=values)
 
 
 def _site_traits(strips: np.ndarray) -> np.ndarray:

@@ -27,8 +27,9 @@ from mirscan.weights import checksum
 
 DEFINITION = 1  # raise this whenever the shortlist changes, so that caches are not reused
 # The default list ends at the score that lets this many false calls through in the training
-# genomes. A virus is so small, and so dense with genes, that it can afford more.
-FALSE_PER_MB = frozendict(animal=0.5, plant=0.5, virus=3.0)
+# genomes. Many of a plant's there are undescribed genes. A virus is so small, and
+# so dense with genes, that it can afford more.
+FALSE_PER_MB = frozendict(animal=0.6, plant=1.5, virus=3.0)
 # So far down, nearly every call is false, and their number shows how error-prone a genome is.
 GAUGE_PER_MB, GAUGE_PSEUDOCOUNT = 8, 20
 # Recall is measured on the genome's own known genes if the model has seen few of their families.
@@ -62,23 +63,21 @@ class SiteRanker(Ranker):
         shortlist, genome = self._shortlists[kingdom], self.scan.genome
         genes = homology.genes.filter(~self.excluded(homology.genes))
         gene_at, examples = _genes_among(genome, shortlist, genes)
-        rows, weights = (
-            shortlist.table["row"].to_numpy(),
-            within(shipped_model(kingdom).weights, "weights"),
-        )
+        rows = shortlist.table["row"].to_numpy()
+        weights = within(shipped_model(kingdom).weights, "weights")
         background = (gene_at < 0) & ~self.excluded(
             places_at(genome, shortlist.spans, shortlist.table["track"].to_numpy() % 2)
         )
         unlabelled = background & ~np.isin(rows, negative_rows)
 
         parts = terms.weigh(shortlist.measures, weights)
-        if kingdom == "animal":  # in plants, adapting does more harm than good
-            families = np.r_[np.unique(genes["family"], return_inverse=True)[1], -1][
-                np.where(examples, gene_at, -1)
-            ]
-            parts["likeness"] = _adapted(
-                shortlist, np.sum([*parts.values()], axis=0), families, background
-            )
+        numbers = np.r_[np.unique(genes["family"], return_inverse=True)[1], -1]
+        families, shipped = (
+            numbers[np.where(examples, gene_at, -1)],
+            np.sum([*parts.values()], axis=0),
+        )
+        parts["likeness"] = _adapted(shortlist, shipped, families, background, kingdom)
+        if "cluster" in weights:
             seeds = _known_seeds(reference, homology.plausible)
             trust = expit(sum(parts.values())) * unlabelled
             parts |= terms.weigh(self._company(shortlist, genes, gene_at, seeds, trust), weights)
@@ -159,10 +158,14 @@ def _genes_among(
 
 
 def _adapted(
-    shortlist: Shortlist, scores: np.ndarray, families: np.ndarray, unlabelled: np.ndarray
+    shortlist: Shortlist,
+    scores: np.ndarray,
+    families: np.ndarray,
+    unlabelled: np.ndarray,
+    kingdom: str,
 ) -> np.ndarray:
     """The correction, moved so that a score means what it did at the gauge's depth."""
-    added = adapt(shortlist.table, shortlist.measures, scores, families, unlabelled)
+    added = adapt(shortlist.table, shortlist.measures, scores, families, unlabelled, kingdom)
     if not added.any():
         return added
     depth = min(
