@@ -137,10 +137,7 @@ def _clade(
     own_species: str | None,
     clear: np.ndarray,
 ) -> str | None:
-    """By the genome's own entries, or else its conserved genes, other matches or letters.
-
-    If none tells, positives that are all of one kind do.
-    """
+    """By the genome's own entries, or else its conserved genes, other matches or letters."""
     profiles, positives = reference.profiles, reference.positives
     conserved = clear[reference.breadth[clear] > 1]
     votes = [(profiles.families[conserved], profiles.plant[conserved], 1)]
@@ -152,11 +149,7 @@ def _clade(
         least = min(FEWEST_MATCHED_FAMILIES, len(reference.genera_of_family))
         votes.append((members.families[matched], members.plant[matched], least))
     kingdom = next(filter(None, (find_kingdom(*vote) for vote in votes)), None)
-    if kingdom or (not profiles.plant.all() and is_vertebrate(genome)):
-        return kingdom or "animal"
-    offered = set(positives.clades.tolist()) - {""} if positives else set()
-    offered = offered or set(np.where(profiles.plant, "plant", "animal").tolist())
-    return offered.pop() if len(offered) == 1 else None
+    return kingdom or ("animal" if not profiles.plant.all() and is_vertebrate(genome) else None)
 
 
 def _lineage(

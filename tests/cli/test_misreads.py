@@ -104,7 +104,7 @@ def test_other_containers_are_answered_with_what_is_accepted(here, refusal, kind
 
 def test_a_genome_without_hairpins_says_so(here, call):
     save("flat.fa", {"flat": "AC" * 400})
-    outcome = call("run flat.fa --positives positives.fa -o new")
+    outcome = call("run flat.fa --positives positives.fa -o new --clade animal")
     assert outcome.status == 0 and "miRNAss" not in outcome.err
     assert "too few hairpins" in summary("new/candidates")["cutoff"]
 

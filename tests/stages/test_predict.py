@@ -210,7 +210,7 @@ def test_simulated_reads_lift_a_locus_and_set_its_arms(planted, long_list):
     assert (row["start_3p"], row["end_3p"]) == (locus["start_3p"], locus["end_3p"])
 
 
-def test_a_relative_raises_what_it_keeps(planted, precursors, long_list):
+def test_a_relative_raises_what_it_keeps(planted, few_examined, precursors, long_list):
     relative = planted.fasta("relative.fa", {"scaffold": "ACGT" * 20 + precursors["hsa-mir-143"]})
     with subprocess.Popen(["cat", relative], stdout=subprocess.PIPE) as source:
         pipe = Path(f"/dev/fd/{source.stdout.fileno()}")
@@ -231,7 +231,7 @@ def test_mirnass_lists_what_is_above_its_threshold(planted, few_examined, defaul
 
 def test_a_genome_without_hairpins_gets_every_file(planted, tmp_path):
     (tmp_path / "flat.fa").write_text(">flat\n" + "AC" * 400)
-    settings = api.PredictSettings(planted.folder / "positives.fa")
+    settings = api.PredictSettings(planted.folder / "positives.fa", clade="animal")
     assert len(api.run(tmp_path / "flat.fa", settings, out=tmp_path / "run").candidates) == 0
     assert all((tmp_path / "run" / f"candidates{x}").exists() for x in set(SUFFIXES) - {COUNTS})
 
@@ -275,15 +275,14 @@ def test_excluded_hairpins_are_kept_out_of_the_adaptation(planted, few_examined,
     assert min(fitted[0]) > 10 and fitted[1] == [0, 0]
 
 
-def test_the_clade_must_be_given_only_if_nothing_tells_it(planted, tmp_path):
+def test_the_clade_must_be_given_if_nothing_tells_it(planted, tmp_path):
     # One hairpin, which would be cut before the genome's first base.
     arm = "GGGCGCGATATCGCGCTAGCTAGCTAGGCTA"
     genome = planted.fasta("bare.fa", {"bare": arm + "AAA" + mirror(arm)})
     with pytest.raises(InputError, match="--clade"):
         api.run(genome, out=tmp_path / "run")
-    for options in ({"clade": "animal"}, {"positives": planted.folder / "positives.fa"}):
-        summary = api.run(genome, api.PredictSettings(**options), out=tmp_path / "run").summary
-        assert summary.positives.clade == "animal" and summary.hairpins
+    summary = api.run(genome, api.PredictSettings(clade="virus"), out=tmp_path / "run").summary
+    assert summary.positives.clade == "virus" and summary.hairpins
 
 
 def test_score_needs_no_run_but_then_gives_no_rank(planted, human, precursors, tmp_path):
