@@ -239,6 +239,7 @@ def test_where_the_search_is_divided_changes_nothing(
     options = {"positives": positives} if with_positives else {}
     whole = annotate(genome, **options).candidates
     monkeypatch.setattr("mirscan.stages.genes.STRETCH", 190)
+    monkeypatch.setattr("mirscan.workspace.folder.STRETCH", 190)
     monkeypatch.setattr("mirscan.homology.hits.PIECE", 70)
     assert annotate(genome, **options).candidates == whole and len(whole) == 12
 
