@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
+from mirscan.arrays import blocks
 from mirscan.duplex.model import CutModel
 from mirscan.duplex.sites import duplexes_of
 from mirscan.hairpins.places import fold_places
@@ -39,7 +40,14 @@ class Arms:
 
     @classmethod
     def predicted(cls, genome: Genome, hairpins: pa.Table, model: CutModel) -> Self:
-        spans, guides = model.arms(duplexes_of(genome, hairpins))
+        """Hairpins that are not `examined` only fill a long list, and get less care."""
+        spans, guides = np.zeros((len(hairpins), 2, 2), np.int64), np.zeros(len(hairpins), np.int64)
+        for roughly in (False, True):
+            rows = np.flatnonzero(hairpins["examined"].to_numpy() != roughly)
+            for some in (rows[block] for block in blocks(len(rows))):
+                spans[some], guides[some] = model.arms(
+                    duplexes_of(genome, hairpins.take(some)), roughly
+                )
         return cls(spans, np.full((len(spans), 2), PREDICTION), np.eye(2)[guides])
 
     def correct(self, placed: Placement) -> None:

@@ -22,6 +22,7 @@ SITES_AT_ONCE = 64  # their inputs then stay in the CPU's cache
 ARM_SITES_AT_ONCE = 256
 # The screen's best sites of each hairpin get the larger networks. Plants' sites are less certain.
 RANKED_SITES, PLACED_SITES = 3, frozendict(animal=6, plant=24)
+ROUGHLY_PLACED_SITES = 2
 RANKED_GAP, PLACED_GAP = 1.5, 5.0
 ARM_LENGTHS = frozendict(animal=(21, 23), plant=(21, 22))
 # Of the say in where the arms lie; the arms' network has the rest.
@@ -67,7 +68,7 @@ class CutModel:
         )
 
     def rated_sites(self, duplexes: Duplexes, count: int, gap: float) -> tuple[Sites, np.ndarray]:
-        """The best sites with their `site_scores`, or -inf if they screen `gap` below the first."""
+        """The best sites with their `site_scores`, or -inf if they screen `gap` below the top."""
         sites, screened = self.best_sites(duplexes, count)
         close = screened >= screened[:, :1] - gap
         scores = np.full((*close.shape, len(self.weights["site/out"])), -np.inf, np.float32)
@@ -97,11 +98,12 @@ class CutModel:
             axis=2, dtype=np.float32
         )
 
-    def arms(self, duplexes: Duplexes) -> PredictedArms:
-        sites, rated = self.rated_sites(duplexes, PLACED_SITES[self.kingdom], PLACED_GAP)
+    def arms(self, duplexes: Duplexes, roughly: bool = False) -> PredictedArms:
+        count = ROUGHLY_PLACED_SITES if roughly else PLACED_SITES[self.kingdom]
+        sites, rated = self.rated_sites(duplexes, count, RANKED_GAP if roughly else PLACED_GAP)
         share, rated = SITE_NETWORK_SHARE[self.kingdom], rated.mean(axis=2)
         starts, guides = np.zeros((len(duplexes), 2), np.int64), np.zeros(len(duplexes), np.int64)
-        for block in blocks(len(duplexes), ARM_SITES_AT_ONCE // PLACED_SITES[self.kingdom]):
+        for block in blocks(len(duplexes), ARM_SITES_AT_ONCE // count):
             some = sites.take(np.r_[block])
             inputs = arm_inputs(duplexes, some, self.kingdom)
             traits = TRAITS[inputs.strips], inputs.ramps, TRAITS[inputs.at_3p], inputs.sizes

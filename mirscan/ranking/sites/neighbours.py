@@ -3,12 +3,12 @@
 import numpy as np
 import pyarrow as pa
 
-from mirscan.arrays import ratio
+from mirscan.arrays import blocks, ratio
 from mirscan.duplex.sites import BELOW, STRIP
 from mirscan.ranking.sites.description import array_of
-from mirscan.sequence.alphabet import LETTER_COUNT, Ragged
+from mirscan.sequence.alphabet import COMPLEMENT, LETTER_COUNT, Ragged
 from mirscan.sequence.intervals import overlapping, shared_length
-from mirscan.sequence.words import NO_WORD, both_strands, words_of
+from mirscan.sequence.words import NO_WORD, words_of
 
 COMPARED = slice(BELOW - 12, BELOW + 30)  # of a strip: the lower stem, the duplex and a little more
 CHANCE_WORD_SHARE = 0.25  # words are just long enough that no more than this share occurs
@@ -29,20 +29,31 @@ def cut_spans(shortlist: pa.Table) -> np.ndarray:
 
 def look_alikes(shortlist: pa.Table) -> np.ndarray:
     """The mean log2 of how many places have each word. Old transposons show only in this way."""
-    letters = np.ascontiguousarray(_letters(shortlist, COMPARED))
+    letters = _letters(shortlist, COMPARED)
     length = int(np.clip(np.log2(2 * letters.size / CHANCE_WORD_SHARE + 1) // 2, 10, 17))
-    strands = both_strands(
-        Ragged(letters.ravel(), np.arange(2 * len(letters) + 1) * letters.shape[2])
-    )
-    forward, reverse = words_of(strands, length).reshape(2, -1)
-    words = np.minimum(forward, np.roll(reverse[::-1], 1 - length))
-    rows = np.flatnonzero(words != NO_WORD) // (2 * letters.shape[2])
+    words = np.empty((len(letters), 2 * (letters.shape[2] - length + 1)), np.int64)
+    for block in blocks(len(letters)):
+        words[block] = _on_either_strand(letters[block], length)
     # A cut can lie before the genome's first base.
-    words, places = words[words != NO_WORD], shortlist["cut_start"].to_numpy().clip(0) // PLACE
-    holders = np.unique(words << PLACE_BITS | places[rows]) >> PLACE_BITS
-    distinct, counts = np.unique(holders, return_counts=True)
-    sums = np.bincount(rows, np.log2(counts)[np.searchsorted(distinct, words)], len(letters))
-    return ratio(sums, np.bincount(rows, minlength=len(letters)))
+    places = shortlist["cut_start"].to_numpy().clip(0)[:, None] // PLACE
+    holders, means = np.unique(words << PLACE_BITS | places) >> PLACE_BITS, np.zeros(len(words))
+    for block in blocks(len(words)):
+        some, is_word = words[block], words[block] != NO_WORD
+        counts = np.searchsorted(holders, some, side="right") - np.searchsorted(holders, some)
+        means[block] = ratio((np.log2(counts) * is_word).sum(axis=1), is_word.sum(axis=1))
+    return means
+
+
+def _on_either_strand(letters: np.ndarray, length: int) -> np.ndarray:
+    """For each hairpin, the lesser of each word and its reverse complement."""
+    forward, reverse = (_words(each, length) for each in (letters, COMPLEMENT[letters[..., ::-1]]))
+    return np.minimum(forward, reverse[..., ::-1]).reshape(len(letters), -1)
+
+
+def _words(letters: np.ndarray, length: int) -> np.ndarray:
+    """Along the last axis."""
+    words = words_of(Ragged(letters.ravel(), np.array([0, letters.size])), length)
+    return words.reshape(letters.shape)[..., : 1 - length]
 
 
 def cluster_odds(
@@ -75,14 +86,12 @@ def cluster_odds(
 
 def seeds_of(shortlist: pa.Table) -> np.ndarray:
     """By hairpin, side and each of the SEED_STARTS."""
-    letters = _letters(shortlist, slice(None))
-    words = words_of(Ragged(letters.ravel(), np.array([0, letters.size])), SEED)
     origins = BELOW, len(STRIP) - 1 - BELOW
-    at = [
-        [origin + start for start in starts]
-        for origin, starts in zip(origins, SEED_STARTS, strict=True)
+    starts = np.array([list(each) for each in SEED_STARTS]) + np.array(origins)[:, None]
+    letters = _letters(shortlist, slice(None))[
+        :, [[[0]], [[1]]], starts[..., None] + np.arange(SEED)
     ]
-    return words.reshape(letters.shape)[:, [[0], [1]], at]
+    return _words(letters, SEED)[..., 0]
 
 
 def count_seeds(seeds: np.ndarray, weights: np.ndarray) -> np.ndarray:

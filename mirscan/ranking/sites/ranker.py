@@ -27,11 +27,12 @@ from mirscan.weights import checksum
 
 DEFINITION = 1  # raise this whenever the shortlist changes, so that caches are not reused
 # The default list ends at the score that lets this many false calls through in the training
-# genomes. Many of a plant's there are undescribed genes. A virus is so small, and
-# so dense with genes, that it can afford more.
+# genomes. Many of a plant's there are undescribed genes. A virus is so small, and so dense with
+# genes, that it can afford more.
 FALSE_PER_MB = frozendict(animal=0.6, plant=1.5, virus=3.0)
 # So far down, nearly every call is false, and their number shows how error-prone a genome is.
 GAUGE_PER_MB, GAUGE_PSEUDOCOUNT = 8, 20
+ANCHOR_PER_MB = 3  # hairpins
 # Recall is measured on the genome's own known genes if the model has seen few of their families.
 FEWEST_OWN_FAMILIES, LEAST_UNSEEN_SHARE = 30, 0.8
 
@@ -164,13 +165,11 @@ def _adapted(
     unlabelled: np.ndarray,
     kingdom: str,
 ) -> np.ndarray:
-    """The correction, moved so that a score means what it did at the gauge's depth."""
+    """The correction, moved so that a score means what it did just below the list's end."""
     added = adapt(shortlist.table, shortlist.measures, scores, families, unlabelled, kingdom)
     if not added.any():
         return added
-    depth = min(
-        int(2 * GAUGE_PER_MB * shortlist.megabases) + GAUGE_PSEUDOCOUNT, unlabelled.sum() // 2
-    )
+    depth = min(int(ANCHOR_PER_MB * shortlist.megabases) + GAUGE_PSEUDOCOUNT, unlabelled.sum() // 2)
     before, after = (np.sort(each[unlabelled])[-depth] for each in (scores, scores + added))
     return added + before - after
 
