@@ -85,6 +85,7 @@ def find_homology(
     )
     odds = verdict.log_odds(hits, reference, kinship)
     odds -= verdict.FOREIGN_FAMILY * ~(plausible | (kinship == 1))[profile]
+    odds -= verdict.OVERLOOKED * (own_species is not None)
     repeats = extent(arms_of(hits.filter(repeat & verdict.is_copy(hits))))
     # miRBase gives the genes that arose from one transposon many family names.
     copies = same_places(extent(arms_of(hits)), repeats)[0]

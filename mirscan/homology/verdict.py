@@ -16,6 +16,7 @@ PAIRED_BASE, ENOUGH_PAIRED = 0.25, 17
 LOG_GENERA, ENOUGH_GENERA = (2.6, 1.3), 20
 LOG_COPIES, ENOUGH_COPIES = 1.5, 6
 LOG_SUPPORT, FOREIGN_FAMILY = 0.5, 3
+OVERLOOKED = 4  # the cost of a gene that the positives lack, though they hold this species' others
 # A close relative's young genes are as likely here as those of a family in this many genera.
 KINSHIP_GENERA = (6, 20)
 KIN_BITS, KIN_PSEUDOCOUNT, FULL_KINSHIP = 48, 10, 0.3
