@@ -26,7 +26,7 @@ ROUGHLY_PLACED_SITES = 2
 RANKED_GAP, PLACED_GAP = 1.5, 5.0
 ARM_LENGTHS = frozendict(animal=(21, 23), plant=(21, 22))
 # Of the say in where the arms lie; the arms' network has the rest.
-SITE_NETWORK_SHARE = frozendict(animal=0.3, plant=0.45)
+SITE_NETWORK_SHARE = 0.45
 NEAR = 2  # bases
 # How much an end that is only near the truth counts beside an exact one.
 NEAR_CREDIT = frozendict(animal=0.0, plant=3.0)
@@ -101,14 +101,15 @@ class CutModel:
     def arms(self, duplexes: Duplexes, roughly: bool = False) -> PredictedArms:
         count = ROUGHLY_PLACED_SITES if roughly else PLACED_SITES[self.kingdom]
         sites, rated = self.rated_sites(duplexes, count, RANKED_GAP if roughly else PLACED_GAP)
-        share, rated = SITE_NETWORK_SHARE[self.kingdom], rated.mean(axis=2)
         starts, guides = np.zeros((len(duplexes), 2), np.int64), np.zeros(len(duplexes), np.int64)
         for block in blocks(len(duplexes), ARM_SITES_AT_ONCE // count):
             some = sites.take(np.r_[block])
             inputs = arm_inputs(duplexes, some, self.kingdom)
             traits = TRAITS[inputs.strips], inputs.ramps, TRAITS[inputs.at_3p], inputs.sizes
             scores = np.mean([arm_network(member, *traits) for member in self._members("arm")], 0)
-            scores = (1 - share) * scores + share * rated[block, :, None, None]
+            # The sites' network knows nothing of the guide, so it has no say in that.
+            other_view = rated[block].mean(axis=2)[..., None, None]
+            scores += SITE_NETWORK_SHARE * (other_view - logsumexp(scores, -1, keepdims=True))
             starts[block], guides[block] = self._likeliest(scores, some.start, inputs.starts_3p)
         ends = duplexes.opposite[starts[:, ::-1]] + OVERHANG + 1
         ends = starts + (ends - starts).clip(*ARM_LENGTHS[self.kingdom])
