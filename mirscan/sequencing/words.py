@@ -6,7 +6,7 @@ Words sort as their sequences do, so the words that start alike lie together.
 import numpy as np
 from numba import njit
 
-from mirscan.sequence.alphabet import N, Ragged, offsets_of
+from mirscan.sequence.alphabet import N
 
 SHORTEST, LONGEST = 18, 28  # the inserts that are placed
 LONGEST_TAIL = 3
@@ -36,13 +36,6 @@ def _pack(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, words: np.nda
 
 def lengths_of(words: np.ndarray) -> np.ndarray:
     return words & LENGTH_MASK
-
-
-def unpack_words(words: np.ndarray) -> Ragged:
-    """The reads' letter codes, 5' to 3', tails included."""
-    columns, lengths = np.arange(LONGEST), lengths_of(words)
-    codes = (words[:, None] >> WORD_BITS - 2 * (columns + 1) & 3).astype(np.uint8) + 1
-    return Ragged(codes[columns < lengths[:, None]], offsets_of(lengths))
 
 
 def group_starts(keys: np.ndarray) -> np.ndarray:

@@ -4,9 +4,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from mirscan.sequence.alphabet import Ragged, offsets_of
 from mirscan.sequence.packing import pack
 from mirscan.sequencing.placed import place_libraries
-from mirscan.sequencing.words import unpack_words
+from mirscan.sequencing.words import LONGEST, WORD_BITS, lengths_of
 
 
 class Genome:
@@ -84,3 +85,10 @@ class Lab:
 @pytest.fixture
 def lab(tmp_path):
     return Lab(tmp_path)
+
+
+def unpack_words(words):
+    """The reads' letter codes, 5' to 3', tails included."""
+    columns, lengths = np.arange(LONGEST), lengths_of(words)
+    codes = (words[:, None] >> WORD_BITS - 2 * (columns + 1) & 3).astype(np.uint8) + 1
+    return Ragged(codes[columns < lengths[:, None]], offsets_of(lengths))
