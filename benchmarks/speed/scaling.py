@@ -132,7 +132,7 @@ def mammal(data, scratch):
         measure(command, command, *inputs, *options)
         if command != "extract":
             calls = csv.read_csv(
-                scratch / "run/candidates.tsv", parse_options=csv.ParseOptions("\t")
+                scratch / "run/candidates.tsv", parse_options=csv.ParseOptions(delimiter="\t")
             )
             conserved = calls.filter(pc.field("status") != "novel")
             genome, families = Run(scratch / "run").genome, shipped_profiles().families
