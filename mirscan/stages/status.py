@@ -26,8 +26,10 @@ def status(run: Run, verify: bool) -> Status:
         missing = store.missing(verify=verify)
         lines.append(f"{store.folder.relative_to(run.path)}: {_describe(store, missing)}")
         complete &= not missing
-    lines += [f"{kind}: not started" for kind in KINDS if not any(run.path.glob(f"{kind}/*-*"))]
     written = (run.path / "candidates.tsv").exists()
+    # Results need only some of the kinds, so the others are then not wanting.
+    absent = (kind for kind in KINDS if not written and not any(run.path.glob(f"{kind}/*-*")))
+    lines += [f"{kind}: not started" for kind in absent]
     lines.append(f"candidates.tsv: {'written' if written else 'not written'}")
     return Status(lines, complete)
 

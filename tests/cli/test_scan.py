@@ -116,7 +116,8 @@ def test_status_tells_done_from_missing(here, call):
     call("extract -o planned --part 1/2")
     outcome = call("status -o planned")
     assert outcome.status == 1
-    assert "hairpins: 3 of 5 parts done; not yet written: 2, 4\nfeatures: not" in outcome.out
+    assert "hairpins: 3 of 5 parts done; not yet written: 2, 4\n" in outcome.out
+    assert "features: not started" in outcome.out
 
 
 def test_a_repeated_command_rewrites_nothing(here, call):

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 import pytest
 
 from mirscan import api
+from mirscan.errors import InputError
 from mirscan.output.writers import COUNTS, SUFFIXES
 
 GUIDES = {
@@ -275,3 +276,15 @@ def test_a_genome_without_genes_gets_every_file(
     options = {"positives": given("hsa-mir-21")} if with_positives else {}
     assert in_order(annotate(letters or dna(50_000), **options)) == []
     assert all(list(tmp_path.glob(f"*/candidates{suffix}")) for suffix in set(SUFFIXES) - {COUNTS})
+
+
+def test_a_scan_after_annotate_chooses_its_settings_and_keeps_the_genes(spaced, given, tmp_path):
+    genome, out = tmp_path / "genome.fa", tmp_path / "out"
+    genome.write_text(f">chr\n{spaced(*given(*GUIDES).values())}\n")
+    columns = ["name", "start", "end", "strand", "sequence_5p", "sequence_3p", "mature_arm"]
+    annotated = api.annotate(genome, out=out).candidates.select(columns)
+    scanned = api.run(genome, scan=api.ScanSettings(rule="fast"), out=out).candidates
+    genes = scanned.filter(pc.field("status") != "novel").select(columns)
+    assert len(genes) == len(GUIDES) and genes.sort_by("start") == annotated.sort_by("start")
+    with pytest.raises(InputError, match="this run has --rule fast"):
+        api.run(genome, out=out)

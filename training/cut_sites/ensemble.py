@@ -12,8 +12,8 @@ from mirscan.duplex.sites import duplexes_of
 from mirscan.ranking.sites.shortlist import screen_part
 from mirscan.sequence.intervals import overlapping, spans_of
 from mirscan.trees import BoostedTrees
-from training.cut_sites import fitting
 from training.cut_sites.examples import ONE_ARM
+lazy from training.cut_sites import fitting  # needs JAX
 
 FOLDS = frozendict(animal=4, plant=3)
 ARM_MEMBERS = 2

@@ -11,9 +11,9 @@ from mirscan.sequence.packing import letters_of
 from training import mirbase
 from training.cut_sites import genomes
 from training.cut_sites.combination import calibrate, fit_weights, shortlist_genome
+from training.cut_sites.ensemble import fit_networks
 from training.cut_sites.examples import ARABIDOPSIS, CURATED, cut_examples, read_entries
 from training.cut_sites.mirrors import cut_mirrors
-lazy from training.cut_sites.ensemble import fit_networks  # needs JAX
 
 INPUTS = CURATED, ARABIDOPSIS, mirbase.HAIRPINS, mirbase.POSITIONS, *genomes.FILES
 SEEN = (
