@@ -14,7 +14,7 @@ from mirscan.sequence.words import NO_WORD, both_strands, words_of
 
 CLOSE_BITS, MARGIN = 40, 20
 WORD, MOST_PLACES = 31, 5  # in a stretch; a commoner word is a repeat's
-TABLE_MASK = (1 << 24) - 1
+TABLE_MASK, PIECE = (1 << 22) - 1, 100_000  # small enough for the CPU's cache
 SCHEMA = pa.schema(
     [
         ("precursor", pa.int64()),
@@ -63,18 +63,27 @@ def _middles(
 
     A profile can miss its own member, if the arms are simple, far apart or poorly paired.
     """
-    strands, count = both_strands(precursors), len(precursors.lengths)
-    known = words_of(strands, WORD)[strands.offsets[:-1] + (strands.lengths - WORD) // 2]
-    letters = letters_of(genome.packed(region[0], region[1] + WORD - 1))
-    words = words_of(Ragged(letters, np.array([0, len(letters)])), WORD)
-    possible = np.zeros(TABLE_MASK + 1, bool)
-    possible[known & TABLE_MASK] = True
-    places = np.flatnonzero(possible[words & TABLE_MASK] & (words != NO_WORD))
-    places = places[np.argsort(words[places])]
-    first, last = (np.searchsorted(words[places], known, side) for side in ("left", "right"))
+    starts = precursors.offsets[:-1] + (precursors.lengths - WORD) // 2
+    middles = both_strands(gather(precursors.values, starts, starts + WORD))
+    known = words_of(middles, WORD)[middles.offsets[:-1]]
+    places, words = _possible_words(genome, region, known)
+    order = np.argsort(words)
+    first, last = (np.searchsorted(words[order], known, side) for side in ("left", "right"))
     row, nth = np.nonzero(np.arange(MOST_PLACES) < (last - first)[:, None])
     rare = (last - first)[row] <= MOST_PLACES
-    return np.minimum(row, 2 * count - 1 - row)[rare], region[0] + places[first[row] + nth][rare]
+    return np.minimum(row, len(known) - 1 - row)[rare], places[order[first[row] + nth]][rare]
+
+
+def _possible_words(genome: Genome, region: tuple[int, int], known: np.ndarray) -> np.ndarray:
+    """The places and the words that end like a known one."""
+    possible, found = np.zeros(TABLE_MASK + 1, bool), []
+    possible[known & TABLE_MASK] = True
+    for start in range(*region, PIECE):
+        letters = letters_of(genome.packed(start, min(start + PIECE, region[1]) + WORD - 1))
+        words = words_of(Ragged(letters, np.array([0, len(letters)])), WORD)
+        places = np.flatnonzero(possible.take(words & TABLE_MASK) & (words != NO_WORD))
+        found.append([start + places, words[places]])
+    return np.hstack(found)
 
 
 def distinct(matches: pa.Table) -> pa.Table:
