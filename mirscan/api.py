@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 import pyarrow as pa
+lazy from pyarrow.dataset import Dataset
 
 from mirscan.candidates.schema import Prediction
 from mirscan.evidence.protocol import Evidence
@@ -65,12 +66,13 @@ def extract(
     out: File = DEFAULT_OUT,
     scan: ScanSettings = DEFAULT_SCAN,
     threads: int = 1,
-) -> pa.Table:
-    """The genome's hairpins."""
+    stream: bool = False,
+) -> pa.Table | Dataset:
+    """The genome's hairpins. With `stream` they stay on disk, to be read a batch at a time."""
     started = plan(_paths(genomes), Path(out), scan)
     with Workers(threads) as workers:
         _extract(started, workers)
-    return started.hairpins.read_all()
+    return started.hairpins.dataset() if stream else started.hairpins.read_all()
 
 
 def features(
@@ -78,11 +80,13 @@ def features(
     name: str = "anchored",
     parameters: Mapping[str, Value] | None = None,
     threads: int = 1,
-) -> pa.Table:
-    """A named feature set, row for row with the hairpins."""
+    stream: bool = False,
+) -> pa.Table | Dataset:
+    """A named feature set, row for row with the hairpins, and streamed like them."""
     choice = FeatureChoice(name, parameters or {})
     with Workers(threads) as workers:
-        return _features(Run(Path(out)), workers, choice).read_all()
+        store = _features(Run(Path(out)), workers, choice)
+    return store.dataset() if stream else store.read_all()
 
 
 def label(positives: File, out: File = DEFAULT_OUT, threads: int = 1) -> pa.Table:

@@ -44,7 +44,9 @@ def judge(rows: Ragged, pieces: Ragged, proposals: Proposals) -> np.ndarray:
             proposals.diagonal[index] - pieces.offsets[piece],
         )
         if identical:
-            accepted[count] = np.int64(row), piece, start, end, identical
+            # Assigning the whole row would take two seconds longer to compile.
+            for column, value in enumerate((np.int64(row), piece, start, end, identical)):
+                accepted[count, column] = value
             count += 1
     return accepted[:count]
 
@@ -102,6 +104,7 @@ def best_at_each_place(
     end: np.ndarray,
     forward: np.ndarray,
     identical: np.ndarray,
+    best_first: np.ndarray,
 ) -> np.ndarray:
     """Which matches stay when those of one precursor overlap by over half.
 
@@ -109,7 +112,7 @@ def best_at_each_place(
     """
     kept = np.zeros(len(precursor), np.bool_)
     beaten = np.zeros(len(precursor), np.bool_)
-    for one in np.argsort(-identical, kind="mergesort"):
+    for one in best_first:
         if beaten[one]:
             continue
         kept[one] = True

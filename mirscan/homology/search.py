@@ -51,7 +51,8 @@ class PrecursorSearcher:
         order = np.lexsort((end, ~forward, start, piece, precursor))
         origin = pieces.offsets[piece]
         columns = precursor, origin + start, origin + end, forward, identical
-        kept = order[best_at_each_place(*(column[order] for column in columns))]
+        best_first = np.argsort(-identical[order], kind="stable")
+        kept = order[best_at_each_place(*(column[order] for column in columns), best_first)]
         return pa.table(
             {
                 "precursor": precursor.astype(np.int32),

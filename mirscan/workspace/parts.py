@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+lazy from pyarrow.dataset import Dataset, dataset
 
 from mirscan.drafts import published
 
@@ -43,6 +44,9 @@ class PartStore:
 
     def read_all(self, columns: list[str] | None = None) -> pa.Table:
         return pa.concat_tables(self.read(part, columns) for part in range(self.count))
+
+    def dataset(self) -> Dataset:
+        return dataset([str(self.path(part).absolute()) for part in range(self.count)])
 
     def rows(self, part: int) -> int:
         return pq.read_metadata(self.path(part)).num_rows

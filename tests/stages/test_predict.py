@@ -2,6 +2,7 @@ import csv
 import io
 import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -321,3 +322,11 @@ def test_evaluate(planted, capsys, monkeypatch, few_examined, options, tests, le
     assert len(rows) == tests
     assert max(float(row["average_precision"]) for row in rows) > least
     assert (planted.folder / "run" / "evaluation.png").stat().st_size > 0
+
+
+def test_streamed_tables_equal_loaded_ones(planted):
+    run = planted.folder / "run"
+    for step in (partial(api.extract, planted.folder / "genome.fa"), api.features):
+        streamed = step(run, stream=True)
+        assert len(streamed.files) > 1
+        assert streamed.to_table().to_pandas().equals(step(run).to_pandas())
