@@ -39,7 +39,8 @@ def measure_fold(genome, calls, entries, hidden, starts):
     found, rows = truth.loci_of(genome, calls, known), calls.to_pylist()
     listed, status = calls["tier"].to_numpy() == "listed", calls["status"].to_numpy()
     first = [np.append(np.flatnonzero(found == locus), -1)[0] for locus in hidden]
-    last = rows[np.flatnonzero(listed)[-1]] if listed.any() else {"recall": 0, "false_calls": 0}
+    novel = np.flatnonzero(listed & (status == "novel"))
+    last = rows[novel[-1]] if len(novel) else {"recall": 0, "false_calls": 0}
     fold = {
         "hidden": hidden,
         "false": false_calls_above(found, len(known))[hidden],

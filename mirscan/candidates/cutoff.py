@@ -48,7 +48,7 @@ class _End(NamedTuple):
 
 def cut_off(genome: Genome, loci: pa.Table, ranking: Ranking | None, wish: Length) -> Cut:
     scores, certain, repeat = (loci[name].to_numpy() for name in ("score", "certain", "repeat"))
-    competing = ~certain & ~repeat
+    competing, novel = ~certain & ~repeat, loci["status"].to_numpy() == "novel"
     rates = dict.fromkeys(("recall", "false_calls"), pa.nulls(len(loci)))
     match ranking:
         case LogOdds(errors=errors):
@@ -61,8 +61,8 @@ def cut_off(genome: Genome, loci: pa.Table, ranking: Ranking | None, wish: Lengt
             last = scores[: wish.top].min(initial=np.inf) if wish.top else end.score
             recall = _recall(errors, rivals, last if np.isfinite(last) else None)
             rates = {
-                "recall": errors.recall(scores),
-                "false_calls": _false_calls(errors, rivals, scores),
+                "recall": pa.array(errors.recall(scores), mask=~novel),
+                "false_calls": pa.array(_false_calls(errors, rivals, scores), mask=~novel),
             }
         case Classification(method=method):
             end = _End(np.nextafter(0, 1), f"{GENES}, and every locus above {method}'s threshold.")
@@ -77,7 +77,7 @@ def cut_off(genome: Genome, loci: pa.Table, ranking: Ranking | None, wish: Lengt
         end = end._replace(
             reason=f"{GENES}, and the best {wish.top:,} loci of every tier, as asked."
         )
-    if confirmed := (certain & (loci["status"].to_numpy() == "novel")).sum():
+    if confirmed := (certain & novel).sum():
         end = end._replace(
             reason=f"{end.reason} Reads confirm {confirmed:,} novel loci, all listed."
         )
@@ -103,7 +103,7 @@ def _default_end(errors: ErrorRates, scores: np.ndarray, has_genes: bool) -> _En
 
 def _end_at_recall(errors: ErrorRates, wanted: float) -> _End:
     if (score := errors.score_for(wanted)) >= errors.floor:
-        return _End(score, f"The list ends where held-out recall reaches {wanted:.0%}, as asked.")
+        return _End(score, f"The list ends where recall reaches {wanted:.0%}, as asked.")
     reached = errors.recall(np.array(errors.floor))
     logger.warning("predict: recall can be measured only up to %.2f; listing that far", reached)
     reason = f"The list ends where recall can no longer be measured, short of {wanted:.0%}."
@@ -115,9 +115,11 @@ def _listed(scores: np.ndarray, ends: np.ndarray) -> np.ndarray:
     return np.searchsorted(-scores, -ends, side="right")
 
 
-def _false_calls(errors: ErrorRates, scores: np.ndarray, ends: np.ndarray) -> pa.Array:
-    expected = np.minimum(errors.false_calls(ends), _listed(scores, ends))
-    return pa.array(expected.round(1), from_pandas=True)
+def _false_calls(errors: ErrorRates, scores: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Far down, a genome can have many more calls than others had, and they are not genes."""
+    upper = ends.clip(max(errors.hopeless, errors.floor))
+    above = _listed(scores, upper)
+    return (np.minimum(errors.false_calls(upper), above) + _listed(scores, ends) - above).round(1)
 
 
 def _recall(errors: ErrorRates, scores: np.ndarray, end: float | None) -> Recall:
@@ -133,6 +135,6 @@ def _points(errors: ErrorRates, scores: np.ndarray, ends: np.ndarray) -> list[Re
         errors.recall(ends),
         *errors.recall_interval(ends),
         ends.round(2),
+        _false_calls(errors, scores, ends),
     )
-    false = _false_calls(errors, scores, ends).to_pylist()
-    return list(map(RecallPoint, *(column.tolist() for column in columns), false, strict=True))
+    return list(map(RecallPoint, *(column.tolist() for column in columns), strict=True))

@@ -91,7 +91,7 @@ class RecallPoint:
     low: float  # a 90% interval, from resampling families
     high: float
     score: float  # at which the list ends
-    false_calls: float | None  # how many of its novel loci are expected to be false
+    false_calls: float  # how many of its novel loci are expected to be false
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from mirscan.candidates.loci import Loci
 from mirscan.candidates.schema import CANDIDATES, LibrarySummary, PositivesUsed, Summary
 from mirscan.homology.homology import Homology
 from mirscan.homology.lineage import nearest_species
+from mirscan.reference import shipped
 from mirscan.reference.reference import Reference
 
 logger = logging.getLogger(__name__)
@@ -55,6 +56,8 @@ def positives_used(reference: Reference, homology: Homology) -> PositivesUsed:
 def log_outcome(summary: Summary, prefix: Path) -> None:
     for line in _outcome(summary, prefix):
         logger.info("%s: %s", "predict" if summary.method else "annotate", line)
+    for library in (each for each in summary.libraries if not each.counted):
+        logger.warning("%s: no read lies on a gene; is it a library of this species?", library.name)
 
 
 def _library_line(library: LibrarySummary) -> str:
@@ -64,17 +67,17 @@ def _library_line(library: LibrarySummary) -> str:
     commonest = max(library.lengths, key=library.lengths.__getitem__)
     return (
         f"{library.name}: {adapter}{kit}{random}; {library.read:,} reads, "
-        f"{library.trimmed:,} trimmed, {library.placed:,} placed, {library.counted:,} counted; "
-        f"commonest length {commonest} nt"
+        f"commonest length {commonest} nt; {library.trimmed:,} trimmed, "
+        f"{library.placed:,} placed in the genome, {library.counted:,} counted for an arm"
     )
 
 
 def _outcome(summary: Summary, prefix: Path) -> Iterator[str]:
     used, families = summary.positives, summary.completeness
-    yield (
-        f"clade: {used.clade or 'unknown'}; nearest species: {used.nearest() or 'not named'}; "
-        f"own species: {used.own_species or 'not among the positives, or not named'}"
-    )
+    facts = {"clade": used.clade or "unknown", "nearest species": used.nearest()}
+    if used.file != shipped.NAME:
+        facts["own species"] = used.own_species or "not among the positives, or not named"
+    yield "; ".join(f"{name}: {value}" for name, value in facts.items() if value)
     if families.expected:
         clade = families.lineage[-1]
         yield f"Found {families.found:,} of the {families.expected:,} families expected in {clade}."
@@ -82,10 +85,10 @@ def _outcome(summary: Summary, prefix: Path) -> Iterator[str]:
     yield summary.cutoff
     if point := summary.recall.at_cutoff:
         interval = f"90% interval: {point.low:.0%}-{point.high:.0%}"
-        yield f"{point.recall:.0%} of real genes score this high without homology ({interval})."
-        if point.novel_loci and point.false_calls is not None:
+        yield f"{point.recall:.0%} of real new genes are expected to pass ({interval})."
+        if point.novel_loci:
             share = f"{point.false_calls:,.1f} of {point.novel_loci:,}"
-            yield f"False calls to expect among the loci that rest on their score: {share}."
+            yield f"False calls to expect among the novel loci that pass by score alone: {share}."
     counts = (
         f"{number:,} {status}" for status, number in summary.counts.items() if status != "total"
     )

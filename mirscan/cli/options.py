@@ -44,10 +44,13 @@ def combined(*decorators: Decorator) -> Decorator:
     return apply
 
 
-def _load_config(context: click.Context, _: click.Parameter, name: str | None) -> None:
-    """Make a TOML file's keys, which are the long options' names, this command's defaults."""
-    if name is None:
-        return
+def _load_configs(context: click.Context, _: click.Parameter, names: tuple[str, ...]) -> None:
+    if names:
+        context.default_map = {k: v for name in names for k, v in _defaults(context, name).items()}
+
+
+def _defaults(context: click.Context, name: str) -> dict[str, str | list[str]]:
+    """From a TOML file, whose keys are the long options' names."""
     presets = {path.stem: path for path in PRESETS.glob("*.toml")}
     if name not in presets and not Path(name).exists():
         raise click.BadParameter(f"{name!r} is neither a file nor one of {', '.join(presets)}")
@@ -57,7 +60,7 @@ def _load_config(context: click.Context, _: click.Parameter, name: str | None) -
         except tomllib.TOMLDecodeError as error:
             raise click.BadParameter(f"{name}: {error}") from None
     options = _options_by_key(context)
-    context.default_map = {}
+    defaults: dict[str, str | list[str]] = {}
     for key, value in values.items():
         if (option := options.get(key.replace("_", "-"))) is None:
             raise click.BadParameter(f"{name}: there is no option --{key}")
@@ -68,9 +71,8 @@ def _load_config(context: click.Context, _: click.Parameter, name: str | None) -
             raise click.BadParameter(f"{name}: {key} has the wrong number of values for --{key}")
         # As text, a value is checked like a flag's, so that 1.5 is not taken for a whole number.
         texts = [str(item) for item in items]
-        context.default_map[str(option.name)] = (
-            texts if option.multiple or len(texts) > 1 else texts[0]
-        )
+        defaults[str(option.name)] = texts if option.multiple or len(texts) > 1 else texts[0]
+    return defaults
 
 
 def open_run(out: Path) -> Run:
@@ -138,8 +140,9 @@ config_option = click.option(
     metavar="NAME_OR_FILE",
     is_eager=True,
     expose_value=False,
-    callback=_load_config,
-    help="A preset (fast, paper) or a TOML file of options. Flags override it.",
+    multiple=True,
+    callback=_load_configs,
+    help="A preset (fast, paper) or a TOML file of options. Later ones and flags override it.",
 )
 threads_option = click.option(
     "--threads",

@@ -123,7 +123,7 @@ writing_options = combined(
 listing_options = combined(
     writing_options,
     click.option("--top", type=int, help="Write the best N loci of every tier, and every gene."),
-    click.option("--recall", type=float, help="End the list at this held-out recall, from 0 to 1."),
+    click.option("--recall", type=float, help="End the list at this recall, from 0 to 1."),
 )
 
 

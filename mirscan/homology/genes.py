@@ -223,7 +223,8 @@ def _best_matches(
         found["profile"].to_numpy(),
         genome.spans(hairpins),
     )
-    minus, codes = found["minus"].to_numpy(), encode(hairpins["sequence"])
+    # A short mature at the hairpin's end is still compared as a whole word.
+    minus, codes = found["minus"].to_numpy(), encode(genome.around(hairpins, LENGTH // 4))
     identity = _likeness(codes, profiles.consensus[profile, profiles.guide_sides[profile]])
     names, whole = profiles.names[profile].astype(object), np.zeros(len(found), bool)
     if reference.positives:

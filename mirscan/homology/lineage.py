@@ -62,7 +62,9 @@ def nearest_species(profiles: Profiles, matched: np.ndarray, lineage: Lineage) -
         profiles.holder_species[held].tolist(), profiles.holder_genera[held].tolist(), strict=True
     )
     counts = Counter(sorted(pair for pair in named if pair[0]))
-    return dict(pair for pair, _ in counts.most_common(NEAREST_SPECIES))
+    # A piece of a genome can match dozens of species alike, and then none is named.
+    tied = max(sorted(counts.values())[:-NEAREST_SPECIES], default=0)
+    return dict(pair for pair, count in counts.most_common() if count > tied)
 
 
 def _nearest(genera: set[str], lineage: Lineage) -> set[str]:

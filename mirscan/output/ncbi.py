@@ -28,9 +28,14 @@ def check_locus_tag(prefix: str | None) -> None:
 
 
 def with_locus_tags(loci: pa.Table, prefix: str) -> pa.Table:
-    """Numbered along the genome. The letters keep them apart from the tags of its other genes."""
+    """The letters keep them apart from the tags of the genome's other genes.
+
+    Novel loci come last, so that the length of their list does not change a conserved gene's tag.
+    """
+    loci = loci.sort_by(ALONG_THE_GENOME)
+    loci = loci.take(pc.sort_indices(pc.equal(loci["status"], "novel")))
     tags = [f"{prefix}_mir{number:05}" for number in range(1, len(loci) + 1)]
-    return with_columns(loci.sort_by(ALONG_THE_GENOME), {"locus_tag": pa.array(tags, pa.string())})
+    return with_columns(loci, {"locus_tag": pa.array(tags, pa.string())})
 
 
 def write_ncbi(loci: pa.Table, version: str, handle: TextIO) -> None:

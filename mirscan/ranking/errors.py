@@ -17,6 +17,7 @@ class ErrorRates:
     scale: float  # how many false calls this genome has for each of those
     cutoff: float  # where the default list ends
     note: str  # a sentence on what the recall rests on
+    hopeless: float = -np.inf  # every call below this score counts as false
 
     @property
     def floor(self) -> float:
@@ -35,10 +36,10 @@ class ErrorRates:
         return float(np.sort(self.genes)[::-1][int(np.ceil(recall * len(self.genes) - 1e-9)) - 1])
 
     def false_calls(self, scores: np.ndarray) -> np.ndarray:
-        """How many are expected to score at least so high; NaN below the last that is known."""
+        """How many are expected to score at least so high, down to the floor."""
         start, counts = self.false[TAIL], np.arange(len(self.false), 0, -1)
         beyond = TAIL * np.exp((start - scores).clip(max=0) / np.mean(self.false[:TAIL] - start))
-        within = np.interp(scores, self.false[::-1], counts, left=np.nan)
+        within = np.interp(scores, self.false[::-1], counts)
         return self.scale * np.where(scores > start, beyond, within)
 
     def _reaching(self, scores: np.ndarray) -> np.ndarray:

@@ -49,8 +49,8 @@ def evaluate(
             f"and {families} match; supply this species' precursors"
         )
     ranker, outcomes = load_ranker(scan, resources, settings, evidence.excluded), defaultdict(list)
-    for trial in truth.trials(experiment, resources.negative_rows(reference)):
-        logger.info("evaluate: %s, with %d loci hidden", trial.name, trial.hidden.sum())
+    for number, trial in enumerate(truth.trials(experiment, resources.negative_rows(reference)), 1):
+        logger.info("evaluate: round %d, %s; %d hidden", number, trial.name, trial.hidden.sum())
         ranking = ranker.rank(reference, trial.homology, trial.negative_rows)
         finder = LocusFinder(scan.genome, scan.settings.temperature, trial.homology, evidence)
         loci = finder.with_ranking(scan, ranking, RANKED_LOCI).table

@@ -56,6 +56,8 @@ class Choice:
         if not self.is_made:
             return loci
         words = [*self.words, *(_first_words(self.file) if self.file else [])]
+        if not words:
+            logger.warning("export: %s names no locus, so there is nothing to write", self.file)
         wanted = pa.array(words, pa.string())
         by_id = pc.is_in(loci["id"], wanted).to_numpy()
         # Ids are exact, since record names may differ by case alone.

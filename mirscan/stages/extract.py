@@ -42,6 +42,11 @@ def extract(run: Run, workers: Workers, share: Share = Share(), engine: str = "v
 
 def require_hairpins(run: Run, share: Share = Share()) -> None:
     """Also checks the packed genome under them, which later stages read."""
+    if run.only_annotated:
+        raise InputError(
+            f"{run.path}: this genome has not been scanned for hairpins; run `mirscan extract` "
+            "first, or, for its conserved genes alone, use `mirscan annotate` and its files"
+        )
     if missing := run.hairpins.missing(share.of(run.parts)):
         raise InputError(
             f"{run.hairpins.folder}: missing or damaged parts: {name_parts(missing)}; "

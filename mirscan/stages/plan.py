@@ -31,8 +31,7 @@ def plan(
         _start(genomes, out, settings, part_size)
         return Run(out)
     # `annotate` scans nothing, so it leaves the scan's settings open.
-    is_open = (out / "genes").exists() and not run.hairpins.folder.exists()
-    require_settings(run, {} if is_open else asdict(settings))
+    require_settings(run, {} if run.only_annotated else asdict(settings))
     clear_abandoned(out)
     if run.genome_intact():
         _require_genome(run, survey_genome(genomes))

@@ -22,11 +22,13 @@ def status(run: Run, verify: bool) -> Status:
     if damaged:
         lines.append("genome: damaged; run `mirscan extract GENOME` to restore it")
     complete = not damaged
-    for store in [run.hairpins, *_derived_stores(run)]:
+    written = (run.path / "candidates.tsv").exists()
+    scanned = [] if written and run.only_annotated else [run.hairpins]
+    lines += [] if scanned else ["hairpins: none, since the genome was only annotated"]
+    for store in [*scanned, *_derived_stores(run)]:
         missing = store.missing(verify=verify)
         lines.append(f"{store.folder.relative_to(run.path)}: {_describe(store, missing)}")
         complete &= not missing
-    written = (run.path / "candidates.tsv").exists()
     # Results need only some of the kinds, so the others are then not wanting.
     absent = (kind for kind in KINDS if not written and not any(run.path.glob(f"{kind}/*-*")))
     lines += [f"{kind}: not started" for kind in absent]

@@ -124,6 +124,10 @@ class Run:
         return PartStore(self.path / kind / f"{name}-{key}", key, len(self.parts))
 
     @property
+    def only_annotated(self) -> bool:
+        return (self.path / "genes").exists() and not self.hairpins.folder.exists()
+
+    @property
     def stretches(self) -> int:
         return -(-(self.plan.bases + self.plan.records) // STRETCH)
 

@@ -51,8 +51,15 @@ def test_the_summary_gives_both_rates_at_the_end_of_the_list():
     point = cut.recall.at_cutoff
     assert (point.novel_loci, point.recall, point.score) == (2, 0.6, 2.5)
     assert point.false_calls == pytest.approx(np.exp(-0.5), abs=0.2)
-    assert cut.ranked["recall"].to_pylist() == [0.2, 0.4, 0.6, 0.6, 0.8, 0.8]
-    assert cut.ranked["false_calls"][-1].as_py() == 4  # no more than there are calls
+    assert cut.ranked["recall"].to_pylist() == [0.2, 0.4, 0.6, 0.6, 0.8, None]
+    assert cut.ranked["false_calls"].to_pylist()[-2:] == [4, None]  # no more than there are calls
+
+
+def test_a_glut_of_poor_loci_is_not_taken_for_genes():
+    ranking = replace(LOG_ODDS, errors=replace(ERRORS, hopeless=1))
+    scores = np.r_[np.full(10, 5), np.linspace(0.9, -9, 500)]
+    false = cut_off(GENOME, loci(scores), ranking, Length()).ranked["false_calls"].to_numpy()
+    assert (np.arange(1, 511) - false)[10:] == pytest.approx(10 - np.e, abs=0.5)
 
 
 def test_a_recall_that_cannot_be_reached_is_said_to_be():
@@ -76,7 +83,6 @@ def test_false_calls_scale_with_the_genome_and_go_on_beyond_the_best_that_was_se
     expected = replace(ERRORS, scale=30.0).false_calls(scores) / (30 * np.exp(2 - scores))
     assert expected[:2] == pytest.approx(1, abs=0.02)
     assert expected[2:] == pytest.approx(1, abs=0.3)
-    assert np.isnan(ERRORS.false_calls(np.array([ERRORS.floor - 1]))).all()
 
 
 def test_the_interval_is_wider_when_genes_come_in_families():

@@ -110,6 +110,14 @@ def test_a_config_serves_every_stage_and_flags_override_it(here, call):
     assert (settings.window, settings.overlap, settings.min_pairs) == (300, 60, 20)
 
 
+def test_configs_add_up(here, call):
+    Path("one.toml").write_text("window = 300\noverlap = 50")
+    Path("two.toml").write_text("overlap = 60")
+    assert call("plan genome.fa --config one.toml --config fast --config two.toml").status == 0
+    settings = Run(Path("mirscan_out")).settings
+    assert (settings.window, settings.rule, settings.overlap) == (300, "fast", 60)
+
+
 @pytest.mark.parametrize(
     "text",
     ["windw = 1", "window = 1.5", "window = [1, 2]", "window = []", "[window]\na = 1", "window 1"],

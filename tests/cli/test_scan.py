@@ -120,6 +120,13 @@ def test_status_tells_done_from_missing(here, call):
     assert "features: not started" in outcome.out
 
 
+def test_a_folder_that_was_only_annotated_is_not_called_damaged(here, call, refusal):
+    assert call("annotate genome.fa -o new").status == 0
+    outcome = call("status -o new")
+    assert outcome.status == 0 and "only annotated" in outcome.out
+    assert "has not been scanned" in refusal("predict -o new")
+
+
 def test_a_repeated_command_rewrites_nothing(here, call):
     def stamps():
         return {path: path.stat().st_mtime_ns for path in here.rglob("*") if path.is_file()}

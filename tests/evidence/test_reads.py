@@ -238,8 +238,9 @@ def test_every_format_gives_one_table_and_its_own_summary(bench):
         bench.annotate(raw, adapter="none")
 
 
-def test_reads_that_confirm_nothing_give_an_empty_table(bench):
+def test_reads_that_confirm_nothing_give_an_empty_table(bench, caplog):
     found = bench.annotate(bench.library({bench.records[0][:22]: 2}, "poor.fa"))
+    assert "poor: no read lies on a gene" in caplog.text
     assert (len(found.candidates), len(found.reads)) == (0, 0)
     assert (bench.folder / "run/candidates.counts.tsv").read_text() == "id\tpoor\n"
     bench.annotate()

@@ -207,6 +207,17 @@ def test_a_family_has_one_name_and_paralogues_keep_theirs(annotate, spaced, give
     assert names == [row["name"] for row in in_order(backwards)] and len(set(names)) == 4
 
 
+def test_ancient_genes_alone_name_no_nearest_species(annotate, spaced, given):
+    prediction = annotate(spaced(*given("hsa-mir-1-1", "hsa-mir-124-3", "hsa-mir-133a-2").values()))
+    assert len(prediction.candidates) == 3 and prediction.summary.positives.nearest_species == []
+
+
+def test_a_short_mature_at_the_end_of_its_hairpin_has_its_true_identity(annotate, spaced):
+    mir_158b = "CTTTGTCTACACTTTTGGAAAAGGTGATGATATCATTGCTTTTCCCCAAATGTAGACAAAGCA"
+    (row,) = in_order(annotate(spaced(f"TCT{mir_158b}ATA"), clade="plant"))
+    assert row["family"] == "MIR158" and row["identity"] > 0.9
+
+
 def test_the_lineage_gives_the_expected_families(annotate, spaced, precursors):
     names = [name for name in precursors if re.fullmatch(r"hsa-mir-\d{1,3}a?(-1)?", name)]
     names.remove("hsa-mir-122")

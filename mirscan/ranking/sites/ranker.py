@@ -31,8 +31,8 @@ DEFINITION = 1  # raise this whenever the shortlist changes, so that caches are 
 # genes, that it can afford more.
 FALSE_PER_MB = frozendict(animal=0.6, plant=1.5, virus=3.0)
 # So far down, nearly every call is false, and their number shows how error-prone a genome is.
-GAUGE_PER_MB, GAUGE_PSEUDOCOUNT = 8, 20
-ANCHOR_PER_MB = 3  # hairpins
+GAUGE_PER_MB, GAUGE_PSEUDOCOUNT = 8, 5
+ANCHOR_PER_MB, FEWEST_ABOVE_ANCHOR = 3, 20  # hairpins
 # Recall is measured on the genome's own known genes if the model has seen few of their families.
 FEWEST_OWN_FAMILIES, LEAST_UNSEEN_SHARE = 30, 0.8
 
@@ -169,7 +169,9 @@ def _adapted(
     added = adapt(shortlist.table, shortlist.measures, scores, families, unlabelled, kingdom)
     if not added.any():
         return added
-    depth = min(int(ANCHOR_PER_MB * shortlist.megabases) + GAUGE_PSEUDOCOUNT, unlabelled.sum() // 2)
+    depth = min(
+        int(ANCHOR_PER_MB * shortlist.megabases) + FEWEST_ABOVE_ANCHOR, unlabelled.sum() // 2
+    )
     before, after = (np.sort(each[unlabelled])[-depth] for each in (scores, scores + added))
     return added + before - after
 
@@ -211,7 +213,8 @@ def _error_rates(
 ) -> ErrorRates:
     shipped = within(shipped_model(kingdom_of(clade)).weights, "calibration")
     false, megabases = shipped["false"], float(shipped["megabases"])
-    deep = np.flatnonzero(unlabelled & (scores >= false[int(GAUGE_PER_MB * megabases)]))
+    gauge = float(false[int(GAUGE_PER_MB * megabases)])
+    deep = np.flatnonzero(unlabelled & (scores >= gauge))
     loci = len(np.unique(leaders(shortlist.spans[deep], -scores[deep])))
     proneness = (loci + GAUGE_PSEUDOCOUNT) / (
         GAUGE_PER_MB * shortlist.megabases + GAUGE_PSEUDOCOUNT
@@ -223,5 +226,5 @@ def _error_rates(
         "each scored without homology by models that had not seen its family."
     )
     return ErrorRates(
-        genes, families, false, proneness * shortlist.megabases / megabases, cutoff, note
+        genes, families, false, proneness * shortlist.megabases / megabases, cutoff, note, gauge
     )
