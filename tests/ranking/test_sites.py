@@ -10,6 +10,7 @@ from mirscan.ranking.sites import neighbours
 from mirscan.ranking.sites.adaptation import FEWEST_FAMILIES, adapt
 
 COUNT = 900
+SHIPPED = np.random.default_rng(5).normal(size=COUNT) / 10
 
 
 def shortlist(strips, starts):
@@ -32,7 +33,7 @@ def adapted(families, shift):
     measures = {str(x): generator.normal(size=COUNT) + shift * (rows < 80) for x in range(5)}
     families = np.r_[families, np.full(COUNT - len(families), -1)]
     table = shortlist(random_strips(COUNT), rows * 10_000)
-    return adapt(table, measures, generator.normal(size=COUNT) / 10, families, families < 0)
+    return adapt(table, measures, SHIPPED, families, families < 0)
 
 
 def test_adaptation_lifts_the_hairpins_that_are_like_the_genes():
@@ -41,6 +42,12 @@ def test_adaptation_lifts_the_hairpins_that_are_like_the_genes():
 
 def test_a_gene_gains_nothing_from_having_been_an_example():
     assert roc_auc_score(np.arange(COUNT) < 40, adapted(np.arange(40), 0)) < 0.65
+
+
+def test_adaptation_lets_no_more_unlabelled_hairpins_past_any_score():
+    scores = SHIPPED + adapted(np.arange(40), 2)
+    assert np.allclose(np.sort(scores[40:]), np.sort(SHIPPED[40:]))
+    assert (scores[40:] != SHIPPED[40:]).mean() > 0.9
 
 
 def test_too_few_families_adapt_nothing():

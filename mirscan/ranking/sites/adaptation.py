@@ -62,7 +62,13 @@ def adapt(
     )
     added = np.concatenate([design(np.r_[block]) @ weights for block in blocks(len(scores))])
     added[fitted] = left_out
-    return added
+    return _on_the_same_scale(scores + added, scores, unlabelled) - scores
+
+
+def _on_the_same_scale(adapted: np.ndarray, scores: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Each takes the shipped score of its new rank, for which the error rates were measured."""
+    new, old = np.sort(adapted[among]), np.sort(scores[among])
+    return np.interp(adapted, new, old) + adapted - adapted.clip(new[0], new[-1])
 
 
 def _points(

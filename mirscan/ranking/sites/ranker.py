@@ -32,7 +32,6 @@ DEFINITION = 1  # raise this whenever the shortlist changes, so that caches are 
 FALSE_PER_MB = frozendict(animal=0.6, plant=1.5, virus=3.0)
 # So far down, nearly every call is false, and their number shows how error-prone a genome is.
 GAUGE_PER_MB, GAUGE_PSEUDOCOUNT = 8, 5
-ANCHOR_PER_MB, FEWEST_ABOVE_ANCHOR = 3, 20  # hairpins
 # Recall is measured on the genome's own known genes if the model has seen few of their families.
 FEWEST_OWN_FAMILIES, LEAST_UNSEEN_SHARE = 30, 0.8
 
@@ -77,7 +76,9 @@ class SiteRanker(Ranker):
             numbers[np.where(examples, gene_at, -1)],
             np.sum([*parts.values()], axis=0),
         )
-        parts["likeness"] = _adapted(shortlist, shipped, families, background, kingdom)
+        parts["likeness"] = adapt(
+            shortlist.table, shortlist.measures, shipped, families, background, kingdom
+        )
         if "cluster" in weights:
             seeds = _known_seeds(reference, homology.plausible)
             trust = expit(sum(parts.values())) * unlabelled
@@ -156,24 +157,6 @@ def _genes_among(
     row = row[shortlist.table["track"].to_numpy()[row] == genome.tracks(genes)[gene_at[row]]]
     examples[row[first_of_each(gene_at[row], -shortlist.measures["cut_site"][row])]] = True
     return gene_at, examples
-
-
-def _adapted(
-    shortlist: Shortlist,
-    scores: np.ndarray,
-    families: np.ndarray,
-    unlabelled: np.ndarray,
-    kingdom: str,
-) -> np.ndarray:
-    """The correction, moved so that a score means what it did just below the list's end."""
-    added = adapt(shortlist.table, shortlist.measures, scores, families, unlabelled, kingdom)
-    if not added.any():
-        return added
-    depth = min(
-        int(ANCHOR_PER_MB * shortlist.megabases) + FEWEST_ABOVE_ANCHOR, unlabelled.sum() // 2
-    )
-    before, after = (np.sort(each[unlabelled])[-depth] for each in (scores, scores + added))
-    return added + before - after
 
 
 def _known_seeds(reference: Reference, plausible: np.ndarray) -> np.ndarray:
