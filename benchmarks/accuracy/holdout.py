@@ -16,12 +16,12 @@ import numpy as np
 
 from benchmarks.accuracy import truth
 from mirscan import api
-from mirscan.candidates.schema import SCORE_PARTS
 from mirscan.evaluation import false_calls_above
 from mirscan.metrics import average_precision
 from training.mirbase import read_matures
 
 TOP, FEW_FALSE, NEAR = 3000, 1000, 2
+LAST_PARTS = "likeness", "seed", "cluster"  # the others cannot be parted from the likeness
 
 
 def arms_placed(entry, call, starts):
@@ -61,7 +61,7 @@ def measure_fold(genome, calls, entries, hidden, starts):
             for entry, row in zip(known.take(hidden).to_pylist(), first, strict=True)
         ],
     }
-    for part in SCORE_PARTS:
+    for part in LAST_PARTS:
         values = calls[f"score_{part}"].fill_null(0).to_numpy()
         order = np.argsort(values - calls["score"].to_numpy(), kind="stable")
         fold[f"without {part}"] = false_calls_above(found[order], len(known))[hidden]

@@ -5,7 +5,7 @@
     python -m benchmarks.speed.scaling contigs $DATA SCRATCH
         200,000 contigs against one record
     python -m benchmarks.speed.scaling gap $DATA SCRATCH           # 200 kb after 2^31 N
-    python -m benchmarks.speed.scaling mammal $DATA SCRATCH
+    python -m benchmarks.speed.scaling mammal $DATA SCRATCH [GB]
         3 Gb of diverged human chromosomes, with the human genes planted once, by the fast rule
 
 Needs GNU time.
@@ -27,7 +27,7 @@ from mirscan.workspace.folder import Run
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "example"
 CONTIGS, CONTIG, SAMPLED_SHARE = 200_000, 300, "1/62"
-MAMMAL, REDRAWN_SHARE = 3e9, 0.13  # a tenth of the bases change
+REDRAWN_SHARE = 0.13  # a tenth of the bases change
 
 
 def measure(title, *arguments, stdin=()):
@@ -110,11 +110,11 @@ def _known_places(out, suffix, columns):
     return np.array(sorted([int(row[column]) for column in columns] for row in found))
 
 
-def diverged_humans(data, genes, loci):
+def diverged_humans(data, bases, genes, loci):
     """Copies of three chromosomes, each with a share of the genes. Their places go into `loci`."""
     names, generator = ("hsa20", "hsa21", "hsa22"), np.random.default_rng(0)
     original = np.concatenate([planted.background(data, name) for name in names])
-    copies = round(MAMMAL / len(original))
+    copies = max(1, round(bases / len(original)))
     for copy, share in enumerate(np.array_split(np.arange(len(genes)), copies)):
         letters = original.copy()
         places = generator.integers(0, len(letters), int(REDRAWN_SHARE * len(letters)))
@@ -123,10 +123,10 @@ def diverged_humans(data, genes, loci):
         yield f"copy{copy}", letters.tobytes()
 
 
-def mammal(data, scratch):
+def mammal(data, scratch, gigabases=3):
     genes, loci = [gene for gene in curated_genes(data) if gene.name[:3] == "Hsa"], []
     with (path := scratch / "genome.fa").open("wb") as handle:
-        handle.writelines(fasta(diverged_humans(data, genes, loci)))
+        handle.writelines(fasta(diverged_humans(data, float(gigabases) * 1e9, genes, loci)))
     options = "-o", scratch / "run", "--threads", 1, "--config", "fast"
     for command, *inputs in (("annotate", path), ("extract",), ("predict",)):
         measure(command, command, *inputs, *options)
