@@ -45,7 +45,7 @@ def test_the_share_of_each_file_that_is_used_is_logged(here, call, predict_line)
     Path("a.sam").write_text("".join(["@SQ\tSN:20\tLN:4000\n", *reads]))
     log = call(f"{predict_line} --annotation a.gff --reads a.sam").err
     assert "a.gff: 2 of 3 features" in log and "a.gff: 1 of those" in log
-    assert "a: no adapter; 3 reads, 0 trimmed, 2 placed" in log
+    assert "a: no adapter; 3 reads, commonest length 21 nt; 0 trimmed, 2 placed" in log
 
 
 def test_joined_files_lose_nothing(flags):
