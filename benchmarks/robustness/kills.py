@@ -26,10 +26,10 @@ RUNS = 4
 STAGES = {
     "plan": (".", 2),
     "genes": ("plan.json", 2),
-    "extract": ("hairpins/part-000000.parquet", 3),
-    "screen": ("hairpins/part-000002.parquet", 2),
-    "shortlist": ("features/screen-*/part-000002.parquet", 2),
-    "rank": ("features/shortlist-*/part-000002.parquet", 1),
+    "extract": ("hairpins/part-000001.parquet", 3),
+    "screen": ("hairpins/part-000003.parquet", 2),
+    "shortlist": ("features/screen-*/part-000003.parquet", 2),
+    "rank": ("features/shortlist-*/part-000003.parquet", 1),
     "write": (".candidates.tsv.*", 1),
 }
 ROOM_IN_KB = (0, 100, 230, 330, 500, 750, 1100, 2000)

@@ -68,7 +68,8 @@ class LocusFinder:
         if others:
             hairpins = _stacked([hairpins, others.filter(~self.evidence.excluded(others))])
 
-        arms = Arms.predicted(genome, hairpins, shipped_model(kingdom_of(self._clade)))
+        model = shipped_model(kingdom_of(self._clade))
+        arms = Arms.predicted(genome, hairpins, model, self.temperature)
         place_genes(genome, genes, arms)
         hairpins = arms.enclosed(genome, hairpins, self.temperature)
         found = self.evidence.assess(Query(hairpins, arms, self._clade, self.temperature))

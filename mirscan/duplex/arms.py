@@ -39,14 +39,19 @@ class Arms:
     strengths: np.ndarray  # between arms with the same source, the stronger is the mature
 
     @classmethod
-    def predicted(cls, genome: Genome, hairpins: pa.Table, model: CutModel) -> Self:
+    def predicted(
+        cls, genome: Genome, hairpins: pa.Table, model: CutModel, temperature: float
+    ) -> Self:
         """Hairpins that are not `examined` only fill a long list, and get less care."""
         spans, guides = np.zeros((len(hairpins), 2, 2), np.int64), np.zeros(len(hairpins), np.int64)
         for roughly in (False, True):
             rows = np.flatnonzero(hairpins["examined"].to_numpy() != roughly)
             for some in (rows[block] for block in blocks(len(rows))):
-                spans[some], guides[some] = model.arms(
-                    duplexes_of(genome, hairpins.take(some)), roughly
+                duplexes = duplexes_of(genome, hairpins.take(some))
+                spans[some], guides[some] = (
+                    model.arms(duplexes, roughly)
+                    if roughly
+                    else model.careful_arms(duplexes, temperature)
                 )
         return cls(spans, np.full((len(spans), 2), PREDICTION), np.eye(2)[guides])
 

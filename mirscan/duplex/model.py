@@ -10,6 +10,7 @@ from scipy.special import logsumexp
 
 from mirscan.arrays import best_of_each, blocks
 from mirscan.duplex.networks import AROUND_3P, SPACINGS, TRAITS, arm_network, ramps, site_network
+from mirscan.duplex.refolding import refold
 from mirscan.duplex.screen import Screen
 from mirscan.duplex.sites import OVERHANG, Duplexes, Sites
 from mirscan.features.anchored import anchored
@@ -24,6 +25,7 @@ ARM_SITES_AT_ONCE = 256
 RANKED_SITES, PLACED_SITES = 3, frozendict(animal=6, plant=24)
 ROUGHLY_PLACED_SITES = 2
 RANKED_GAP, PLACED_GAP = 1.5, 5.0
+REFOLDED_KINGDOM = "animal"  # a plant's best site is too uncertain to fold around
 ARM_LENGTHS = frozendict(animal=(21, 23), plant=(21, 22))
 # Of the say in where the arms lie; the arms' network has the rest.
 SITE_NETWORK_SHARE = 0.45
@@ -38,6 +40,9 @@ class Cuts(NamedTuple):
 
     scores: np.ndarray  # by member of the ensemble: the log of the summed odds of the sites
     sites: Sites  # the best
+
+    def take(self, rows: np.ndarray) -> Cuts:
+        return Cuts(self.scores[rows], self.sites.take(rows))
 
 
 class PredictedArms(NamedTuple):
@@ -89,6 +94,20 @@ class CutModel:
         sites, scores = self.rated_sites(duplexes, RANKED_SITES, RANKED_GAP)
         best = np.arange(len(duplexes)), scores.mean(axis=2).argmax(axis=1)
         return Cuts(logsumexp(scores, axis=1), Sites(*(column[best] for column in sites)))
+
+    def pooled_scores(self, duplexes: Duplexes, cuts: Cuts, temperature: float) -> np.ndarray:
+        """By member: the log of the mean odds of the scan's fold and of a fresh one."""
+        if self.kingdom != REFOLDED_KINGDOM:
+            return cuts.scores
+        again = self.cuts(refold(duplexes, cuts.sites, temperature).duplexes)
+        return np.logaddexp(cuts.scores, again.scores) - np.float32(np.log(2))
+
+    def careful_arms(self, duplexes: Duplexes, temperature: float) -> PredictedArms:
+        if self.kingdom != REFOLDED_KINGDOM:
+            return self.arms(duplexes)
+        fresh = refold(duplexes, self.cuts(duplexes).sites, temperature)
+        spans, guides = self.arms(fresh.duplexes)
+        return PredictedArms(spans + fresh.shifts[:, None, None], guides)
 
     def stem_scores(self, hairpins: pa.Table) -> np.ndarray:
         """By member: the log odds by the whole stem, most of which a long hairpin's site misses."""

@@ -69,7 +69,8 @@ def _scored(
     cut = embed(records["sequence"], np.full(FLANK, N, np.uint8), settings)
     duplexes = Duplexes(cut)
     cuts = model.cuts(duplexes)
-    measures = {"cut_site": cuts.scores.mean(axis=1), "stem": model.stem_scores(cut).mean(axis=1)}
+    cut_site = model.pooled_scores(duplexes, cuts, settings.temperature).mean(axis=1)
+    measures = {"cut_site": cut_site, "stem": model.stem_scores(cut).mean(axis=1)}
     scores = _intrinsic(measures | fold_measures(duplexes, cuts.sites, settings.temperature), model)
     outranked = np.searchsorted(rivals, scores, side="right")
     ranks = pa.array(len(rivals) - outranked + 1, mask=outranked == 0)

@@ -58,7 +58,7 @@ def shortlist_genome(genome, model, examples):
         table = shortlist_part(*inputs, screen_part(*inputs), run.settings.temperature)
         hairpins = hairpins.take(table["row"])
         duplexes = duplexes_of(run.genome, hairpins)
-        members = model.cuts(duplexes).scores
+        members = model.pooled_scores(duplexes, model.cuts(duplexes), run.settings.temperature)
         tables.append(
             (
                 with_columns(table, {"minus": is_minus(hairpins)}),

@@ -49,6 +49,7 @@ def shortlist_part(
     merit = scores["cut_site"] + scores["stem"] / 2 - 1.5 * screened["repeat_cost"].to_numpy()[rows]
     kept = best_rows(merit, round(DESCRIBED_PER_MB * megabases))
     columns = describe(genome, hairpins.take(kept), duplexes, cuts.sites.take(kept), temperature)
+    columns["cut_site"] = model.pooled_scores(duplexes, cuts.take(kept), temperature).mean(axis=1)
     return with_columns(pa.table({"row": rows} | scores).take(kept), columns)
 
 
