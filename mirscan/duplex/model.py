@@ -25,7 +25,7 @@ ARM_SITES_AT_ONCE = 256
 RANKED_SITES, PLACED_SITES = 3, frozendict(animal=6, plant=24)
 ROUGHLY_PLACED_SITES = 2
 RANKED_GAP, PLACED_GAP = 1.5, 5.0
-REFOLDED_KINGDOM = "animal"  # a plant's best site is too uncertain to fold around
+REFOLDED_KINGDOM = "animal"  # a second fold adds nothing in plants
 ARM_LENGTHS = frozendict(animal=(21, 23), plant=(21, 22))
 # Of the say in where the arms lie; the arms' network has the rest.
 SITE_NETWORK_SHARE = 0.45

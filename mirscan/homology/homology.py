@@ -63,7 +63,7 @@ def find_homology(
 ) -> Homology:
     profiles, (hits, matches) = reference.profiles, search
     odds = verdict.log_odds(hits, reference)
-    repeat = verdict.transposon_copies(hits, odds, reference)
+    repeat = verdict.transposon_copies(hits, odds, reference, genome.size)
     clear = (odds >= CLEAR_ODDS) & ~repeat
     clear = one_for_each_place(homologs(hits.filter(clear), odds[clear], profiles), profiles)[
         "profile"

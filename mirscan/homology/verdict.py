@@ -23,6 +23,7 @@ KIN_BITS, KIN_PSEUDOCOUNT, FULL_KINSHIP = 48, 10, 0.3
 
 # A transposon leaves many poor or alike copies, of which both arms match.
 FEWEST_COPIES, COPY_ARM_BITS, NEAR_EXACT_BITS = 5, 14, 69
+BASES_FOR_A_CHANCE_COPY = 200_000_000  # so that a large genome's chance hits condemn no family
 REPEAT_COPIES, TYPICAL_COPIES, REPEAT_MASKED = 12, 4, 0.5
 MOST_GENES_FROM_A_TRANSPOSON = 4
 
@@ -73,7 +74,9 @@ def kinship(hits: pa.Table, profiles: Profiles, breadth: np.ndarray) -> np.ndarr
     return kinships.clip(max=1)
 
 
-def transposon_copies(hits: pa.Table, odds: np.ndarray, reference: Reference) -> np.ndarray:
+def transposon_copies(
+    hits: pa.Table, odds: np.ndarray, reference: Reference, bases: int
+) -> np.ndarray:
     """Which hits are copies of a repeat. Genes arise from those, so a few close ones stay."""
     profiles, profile, bits = reference.profiles, hits["profile"].to_numpy(), total_bits(hits)
     copies, masked = hits["copies"].to_numpy(), hits["masked"].to_numpy()
@@ -91,7 +94,8 @@ def transposon_copies(hits: pa.Table, odds: np.ndarray, reference: Reference) ->
         by_family(np.True_),
         (odds < 0) | (copies >= TYPICAL_COPIES) | (masked >= REPEAT_MASKED),
     )
-    is_transposon = (places >= FEWEST_COPIES) & (2 * by_family(telltale) >= places)
+    fewest = FEWEST_COPIES + bases // BASES_FOR_A_CHANCE_COPY
+    is_transposon = (places >= fewest) & (2 * by_family(telltale) >= places)
     near_exact = (bits >= NEAR_EXACT_BITS) & (odds >= 0)
     spared = (
         near_exact
