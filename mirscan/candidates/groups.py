@@ -3,11 +3,12 @@
 import numpy as np
 from numba import njit
 
-from mirscan.reference.families import telling_words
+from mirscan.reference.families import WORD, telling_words
 from mirscan.sequence.alphabet import Ragged
-from mirscan.sequence.words import NO_WORD
+from mirscan.sequence.words import NO_WORD, row_of_letters
 
 CLUSTER_GAP = 10_000  # miRBase's definition
+SHORT_WORD = 16  # survives divergence, yet is rare by chance among a mammal's best loci
 
 
 def copy_groups(sequences: Ragged, spans: np.ndarray) -> np.ndarray:
@@ -15,9 +16,25 @@ def copy_groups(sequences: Ragged, spans: np.ndarray) -> np.ndarray:
 
     Only founders recruit. Through chains, a precursor would join any repeat that lay beside it.
     """
-    words = telling_words(sequences)
-    numbers = np.where(words == NO_WORD, NO_WORD, np.unique(words, return_inverse=True)[1])
-    return _founders(numbers, sequences.offsets, spans)
+    return _founders(_numbered_words(sequences, WORD), sequences.offsets, spans)
+
+
+def most_holders(sequences: Ragged) -> np.ndarray:
+    """For each locus, how many have its commonest short word.
+
+    An old transposon's copies fall into many small groups, but each keeps some of its words.
+    """
+    words, count = _numbered_words(sequences, SHORT_WORD), len(sequences.lengths)
+    pairs = np.unique((words * count + row_of_letters(sequences))[words != NO_WORD])
+    word, locus = np.divmod(pairs, count)
+    most = np.ones(count, np.int64)
+    np.maximum.at(most, locus, np.bincount(word)[word])
+    return most
+
+
+def _numbered_words(sequences: Ragged, length: int) -> np.ndarray:
+    words = telling_words(sequences, length)
+    return np.where(words == NO_WORD, NO_WORD, np.unique(words, return_inverse=True)[1])
 
 
 @njit(cache=True)

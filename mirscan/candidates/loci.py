@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mirscan.arrays import with_columns
-from mirscan.candidates.groups import copy_groups
+from mirscan.candidates.groups import copy_groups, most_holders
 from mirscan.candidates.pool import gene_hairpins, place_genes, proposed_hairpins, ranked_hairpins
 from mirscan.candidates.schema import LOCI
 from mirscan.duplex.arms import Arms
@@ -93,8 +93,9 @@ class LocusFinder:
         copies, masked = copies_and_masking(self.genome.packed_rows(loci))
         examined, first = np.flatnonzero(loci["examined"]), np.arange(len(loci))
         compared = loci.select(["chrom", "start", "end", "sequence"]).take(examined)
-        founders = copy_groups(encode(compared["sequence"]), self.genome.spans(compared))
-        first[examined] = examined[founders]
+        sequences = encode(compared["sequence"])
+        first[examined] = examined[copy_groups(sequences, self.genome.spans(compared))]
+        copies[examined] = np.maximum(copies[examined], most_holders(sequences))
         copies = np.maximum(np.bincount(first)[first], copies.round().astype(np.int64))
         repeat = (copies >= REPEAT_COPIES) | (masked >= REPEAT_MASKED)
         repeat[same_places(self.genome.spans(loci), self.homology.repeats)[0]] = True
