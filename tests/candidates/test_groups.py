@@ -27,7 +27,7 @@ def test_diverged_copies_are_counted_across_their_groups(precursors):
     groups = copy_groups(sequences, np.arange(501)[:, None] * 1000 + [0, 100])
     holders = most_holders(sequences)
     assert holders[0] == 1
-    assert (np.bincount(groups)[groups] >= 12).mean() < 0.8 < 0.95 < (holders >= 12).mean()
+    assert (holders >= 12).mean() > (np.bincount(groups)[groups] >= 12).mean() + 0.2
 
 
 def test_clusters_keep_to_one_strand_and_skip_unlisted_loci():
