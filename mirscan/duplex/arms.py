@@ -1,14 +1,16 @@
 """The two arms of each hairpin: where they lie, what says so, and which is the mature one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 
 from mirscan.arrays import blocks
-from mirscan.duplex.model import CutModel
-from mirscan.duplex.sites import duplexes_of
+from mirscan.duplex.model import CutModel, PredictedArms
+from mirscan.duplex.sites import Duplexes, duplexes_of
 from mirscan.hairpins.places import fold_places
 from mirscan.sequence.alphabet import decode, encode, gather
 from mirscan.sequence.genome import Genome
@@ -44,15 +46,17 @@ class Arms:
     ) -> Self:
         """Hairpins that are not `examined` only fill a long list, and get less care."""
         spans, guides = np.zeros((len(hairpins), 2, 2), np.int64), np.zeros(len(hairpins), np.int64)
-        for roughly in (False, True):
-            rows = np.flatnonzero(hairpins["examined"].to_numpy() != roughly)
+
+        def place(chosen: np.ndarray, predict: Callable[[Duplexes], PredictedArms]) -> None:
+            rows = np.flatnonzero(chosen)
             for some in (rows[block] for block in blocks(len(rows))):
-                duplexes = duplexes_of(genome, hairpins.take(some))
-                spans[some], guides[some] = (
-                    model.arms(duplexes, roughly)
-                    if roughly
-                    else model.careful_arms(duplexes, temperature)
-                )
+                spans[some], guides[some] = predict(duplexes_of(genome, hairpins.take(some)))
+
+        examined = hairpins["examined"].to_numpy()
+        place(examined, partial(model.careful_arms, temperature=temperature))
+        # A fresh fold can fall apart into stems that are too short for two arms.
+        place(examined & (spans[:, 0, 1] > spans[:, 1, 0]), model.arms)
+        place(~examined, partial(model.arms, roughly=True))
         return cls(spans, np.full((len(spans), 2), PREDICTION), np.eye(2)[guides])
 
     def correct(self, placed: Placement) -> None:
