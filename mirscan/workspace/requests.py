@@ -5,7 +5,7 @@ from math import ceil
 
 from mirscan.workspace.folder import Plan
 
-# Times are several times those in docs/benchmarks.md, to allow for slow nodes.
+# Times leave room over those in docs/benchmarks.md, which are of a slow core.
 ARRAY_MINUTES_PER_MB, PREDICT_MINUTES_PER_MB = 0.4, 0.025
 FAST_GAIN = 10  # the fast rule extracts at least this many times as fast as the others
 STARTING_MINUTES = 10  # the first job on each kind of CPU compiles the kernels
