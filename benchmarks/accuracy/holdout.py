@@ -20,7 +20,7 @@ from mirscan.evaluation import false_calls_above
 from mirscan.metrics import average_precision
 from training.mirbase import read_matures
 
-TOP, FEW_FALSE, NEAR = 3000, 1000, 2
+TOP, FEW_FALSE, NEAR = 50_000, 1000, 2
 LAST_PARTS = "likeness", "seed", "cluster"  # the others cannot be parted from the likeness
 
 
