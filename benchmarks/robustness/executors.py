@@ -3,64 +3,48 @@
     python -m benchmarks.robustness.executors SCRATCH
 
 Needs a Slurm cluster that sees SCRATCH. Dask is started here, on loopback, and one of its two
-workers is killed during `extract`. The genome is 200 kb of the example, in 14 parts.
+workers is killed during the scan. The job of jobs.py is done under each rule, in 14 parts.
 """
 
 import os
 import subprocess
 import sys
 import time
-from itertools import islice
+from functools import partial
 from pathlib import Path
 
 import distributed
 
-from mirscan.sequence.fasta import read_records
+from benchmarks.robustness.jobs import (
+    ROOT,
+    RULES,
+    commands,
+    finish,
+    require_identical,
+    run_all,
+    write_inputs,
+)
 from mirscan.settings import ScanSettings
 from mirscan.stages.plan import plan
 
-ROOT = Path(__file__).resolve().parents[2]
-IN_GENOME = ("hsa-mir-1-1", "hsa-mir-133a-2", "hsa-mir-124-3", "hsa-mir-3196")
-PART_SIZE, POSITIVES = 15_000, 100
+PART_SIZE = 15_000
 
 
-def write_inputs(folder):
-    letters = next(read_records(ROOT / "example/genome.fa.gz")).letters
-    genome = f">one\n{letters[245_000:305_000]}\n>two\n{letters[870_000:1_010_000]}\n"
-    known = {r.name: r.letters for r in read_records(ROOT / "example/precursors.fa.gz")}
-    names = dict.fromkeys([*IN_GENOME, *islice(known, POSITIVES)])
-    folder.mkdir(parents=True)
-    (folder / "genome.fa").write_text(genome)
-    (folder / "positives.fa").write_text("".join(f">{name}\n{known[name]}\n" for name in names))
-
-
-def command(out, *options):
-    inputs = "genome.fa", "--positives", "positives.fa"
-    return [sys.executable, "-m", "mirscan", "-q", "run", *inputs, "-o", out, *options]
-
-
-def contents(out):
-    """Every file, so that a leftover draft also counts as a difference."""
-    return {p.relative_to(out): p.read_bytes() for p in Path(out).rglob("*") if p.is_file()}
-
-
-def compare(title, out, expected):
-    found = contents(out)
-    differing = [name for name in expected | found if expected.get(name) != found.get(name)]
-    if differing:
-        sys.exit(f"{title}: these differ: {', '.join(map(str, differing))}")
-    print(f"{title}: all {len(found)} files are identical", flush=True)
-
-
-def on_slurm(out):
-    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-    script = [ROOT / "configs/slurm.sh", "7", out, "positives.fa", "genome.fa"]
-    job = subprocess.check_output(script, env=os.environ | {"PATH": path}, text=True).strip()
+def on_slurm(out, rule):
+    steps, path = commands(out, rule), f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    finish(["srun", *steps["annotate"]])
+    script = [ROOT / "configs/slurm.sh", "7", f"{out}/run", "positives.fa", "genome.fa"]
+    variables = os.environ | {"PATH": path, "MIRSCAN_CONFIG": f"{rule}.toml"}
+    job = subprocess.check_output(script, env=variables, text=True).strip()
     while subprocess.check_output(["squeue", "--noheader", "--jobs", job]):
         time.sleep(2)
+    finish(["srun", *steps["compare"]])
 
 
-def on_dask(out):
+def on_dask(out, rule):
+    """Only the scan and the ranking take a scheduler."""
+    steps = commands(out, rule)
+    finish(steps["annotate"])
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(n_workers=0, **loopback) as cluster:
         address = cluster.scheduler_address
@@ -69,32 +53,42 @@ def on_dask(out):
         workers = [subprocess.Popen(worker, cwd="/", stderr=subprocess.DEVNULL) for _ in range(2)]
         try:
             cluster.wait_for_workers(2)
-            with subprocess.Popen(command(out, "--scheduler", address)) as job:
-                while (done := len(list(Path(out).glob("hairpins/part-*")))) < 4:
-                    assert job.poll() is None
-                    time.sleep(0.05)
-                workers[0].kill()
-                workers[0].wait()
-                print(f"killed a Dask worker after {done} parts")
+            _run_and_lose(workers[0], [*steps["run"], "--scheduler", address], out)
         finally:
             for process in workers:
                 process.kill()
+    finish(steps["compare"])
+
+
+def _run_and_lose(worker, command, out):
+    with subprocess.Popen(command) as job:
+        while (done := len(list(out.glob("run/hairpins/part-*")))) < 4:
+            assert job.poll() is None
+            time.sleep(0.01)
+        worker.kill()
+        worker.wait()
+        print(f"killed a Dask worker after {done} parts")
+    assert job.returncode == 0
+
+
+WAYS = {
+    "one process": run_all,
+    "two workers": partial(run_all, threads=2),
+    "Slurm array": on_slurm,
+    "Dask": on_dask,
+}
 
 
 def main(scratch):
     write_inputs(scratch)
     os.chdir(scratch)
-    ways = {
-        "one process": lambda out: subprocess.run(command(out, "--threads", "1"), check=True),
-        "two workers": lambda out: subprocess.run(command(out, "--threads", "2"), check=True),
-        "Slurm array": on_slurm,
-        "Dask": on_dask,
-    }
-    for out, way in ways.items():
-        plan([Path("genome.fa")], Path(out), ScanSettings(), PART_SIZE)
-        way(out)
-        if out != "one process":
-            compare(out, out, contents("one process"))
+    for rule in RULES:
+        for name, way in WAYS.items():
+            out = Path(rule, name)
+            plan([Path("genome.fa")], out / "run", ScanSettings(rule=rule), PART_SIZE)
+            way(out, rule)
+            if name != "one process":
+                require_identical(out, Path(rule, "one process"))
 
 
 if __name__ == "__main__":

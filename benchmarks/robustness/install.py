@@ -1,18 +1,19 @@
-"""A wheel and a git install must each run the example from outside the checkout.
+"""A wheel and a git install must each run the example, and the job of jobs.py, on their own.
 
     python -m benchmarks.robustness.install SCRATCH PYTHON...
 
 Installs the last commit with uv, which must be on the PATH. Each Python gets one environment, in
-which the second install replaces the first. Times are CPU times, and include compiling.
+which the second install replaces the first. The example's times are CPU times, with compiling.
 """
 
+import os
 import resource
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from benchmarks.robustness.jobs import ROOT, require_identical, run_all, write_inputs
 
 
 def call(*command, **options):
@@ -30,7 +31,9 @@ def run_example(scratch, environment, out):
 
 
 def main(scratch, pythons):
-    shutil.copytree(ROOT / "example", scratch)
+    write_inputs(scratch)
+    shutil.copytree(ROOT / "example", scratch, dirs_exist_ok=True)
+    os.chdir(scratch)
     call("git", "clone", "--quiet", ROOT, scratch / "clone")
     call("uv", "build", "--quiet", "--wheel", "--out-dir", scratch, scratch / "clone")
     sources = {"wheel": next(scratch.glob("*.whl")), "git": f"git+{(scratch / 'clone').as_uri()}"}
@@ -42,6 +45,8 @@ def main(scratch, pythons):
             options = "--quiet", "--python", environment, "--reinstall-package", "mirscan"
             call("uv", "pip", "install", *options, source)
             run_example(scratch, environment, f"{kind}-{version}")
+            run_all(f"{version}/{kind}", "fast", program=[environment / "bin/mirscan"])
+        require_identical(f"{version}/git", f"{version}/wheel")
 
 
 if __name__ == "__main__":

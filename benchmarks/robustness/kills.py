@@ -1,11 +1,12 @@
-"""Runs that are killed, or that fill their disk, must end with an undisturbed run's bytes.
+"""Jobs that are killed, or that fill their disk, must end with an undisturbed job's bytes.
 
     python -m benchmarks.robustness.kills kill SCRATCH
     python -m benchmarks.robustness.kills fill SCRATCH SMALL_DISK
         an empty file system of a few MB
 
-`kill` sends SIGKILL 52 times: to 13 successive attempts at each of 4 runs, at seeded moments of
-CPU time within each stage. `fill` leaves ever more room on the disk until the run succeeds.
+`kill` does the job of jobs.py twice under each rule, and sends SIGKILL to successive attempts at
+each command, at seeded moments of CPU time within each stage. `fill` leaves each command ever more
+room on the disk, until it succeeds.
 """
 
 import os
@@ -15,36 +16,51 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import psutil
 
-from benchmarks.robustness.executors import command, compare, contents, write_inputs
+from benchmarks.robustness.jobs import (
+    RULES,
+    commands,
+    finish,
+    require_identical,
+    run_all,
+    write_inputs,
+)
 
-RUNS = 4
-# In order: what appears in the run folder as each stage begins, and the stage's kills in a run.
+JOBS = 2
+# In order: what appears in the job's folder as each stage begins, and the stage's kills.
 STAGES = {
-    "plan": (".", 2),
-    "genes": ("plan.json", 2),
-    "extract": ("hairpins/part-000001.parquet", 3),
-    "screen": ("hairpins/part-000003.parquet", 2),
-    "shortlist": ("features/screen-*/part-000003.parquet", 2),
-    "rank": ("features/shortlist-*/part-000003.parquet", 1),
-    "write": (".candidates.tsv.*", 1),
+    "annotate": {
+        "plan": ("run", 2),
+        "reads and genes": ("run/plan.json", 3),
+        "loci": ("run/genes/blast-*/part-*", 1),
+        "write": (".genes.tsv.*", 1),
+    },
+    "run": {
+        "reads": ("genes.tsv", 1),
+        "extract": ("run/hairpins/part-000001.parquet", 3),
+        "screen": ("run/hairpins/part-000003.parquet", 2),
+        "shortlist": ("run/features/screen-*/part-000003.parquet", 2),
+        "rank": ("run/features/shortlist-*/part-000003.parquet", 1),
+        "write": ("run/.candidates.tsv.*", 1),
+    },
+    "compare": {"read": ("run/candidates.tsv", 1)},
 }
-ROOM_IN_KB = (0, 100, 230, 330, 500, 750, 1100, 2000)
-
-
-def stages_begun(out):
-    patterns = [pattern for pattern, _ in STAGES.values()]
-    begun = [n for n, pattern in enumerate(patterns[1:], 2) if any(out.glob(pattern))]
-    return max(begun, default=int(out.exists()))
+LAST_FILES = {"annotate": "genes.tsv", "run": "run/candidates.tsv", "compare": "comparison.html"}
+ROOM_IN_KB = (0, 8, 50, 150, 250, 400, 700, 1100, 2000)
 
 
 class Attempt:
-    def __init__(self, out):
-        self.job = psutil.Popen(command(out, "--threads", "1"))
-        self.seconds = 0
+    def __init__(self, out, rule, name):
+        self.out, self.stages, self.seconds = out, STAGES[name], 0
+        self.job = psutil.Popen(commands(out, rule)[name], stdout=subprocess.DEVNULL)
+
+    def stages_begun(self):
+        patterns = enumerate((pattern for pattern, _ in self.stages.values()), 1)
+        return max((n for n, pattern in patterns if any(self.out.glob(pattern))), default=0)
 
     def wait_until(self, condition):
         while self.job.poll() is None and not condition():
@@ -52,45 +68,60 @@ class Attempt:
             self.seconds = sum(self.job.cpu_times()[:2])
         return self.seconds
 
-    def kill_during(self, out, stage, starting, delay):
-        begun = self.wait_until(lambda: self.seconds >= starting and stages_begun(out) > stage)
+    def kill_during(self, stage, starting, delay):
+        """The stage that it had really reached."""
+        begun = self.wait_until(lambda: self.seconds >= starting and self.stages_begun() > stage)
         self.wait_until(lambda: self.seconds >= begun + delay)
-        assert self.job.poll() is None, "the run ended before it could be killed"
+        assert self.job.poll() is None, "the command ended before it could be killed"
         self.job.kill()
         self.job.wait()
+        return list(self.stages)[self.stages_begun() - 1]
+
+
+def stage_times(out, rule, name):
+    """The CPU time of an undisturbed command as each stage begins, and as the last one ends."""
+    calm = Attempt(out, rule, name)
+    times = [calm.wait_until(lambda n=n: calm.stages_begun() > n) for n in range(len(calm.stages))]
+    times.append(calm.wait_until((out / LAST_FILES[name]).exists))
+    assert calm.job.wait() == 0
+    return times
+
+
+def kill_and_finish(out, rule, name, times, generator):
+    hits = Counter()
+    for stage, (begin, end) in enumerate(pairwise(times)):
+        for _ in range(list(STAGES[name].values())[stage][1]):
+            delay = generator.uniform(0, 0.7) * (end - begin)
+            hits[f"{name}: {Attempt(out, rule, name).kill_during(stage, times[0], delay)}"] += 1
+    finish(commands(out, rule)[name])
+    return hits
 
 
 def kill():
-    calm, attempt = Path("calm"), Attempt("calm")
-    times = [attempt.wait_until(lambda n=n: stages_begun(calm) > n) for n in range(len(STAGES))]
-    times.append(attempt.wait_until((calm / "candidates.tsv").exists))
-    assert attempt.job.wait() == 0
     generator, hits = random.Random(0), Counter()
-    for out in (Path(f"killed{number}") for number in range(RUNS)):
-        for stage, (_, kills) in enumerate(STAGES.values()):
-            for _ in range(kills):
-                delay = generator.uniform(0, 0.8) * (times[stage + 1] - times[stage])
-                Attempt(out).kill_during(out, stage, times[0], delay)
-                hits[list(STAGES)[stages_begun(out) - 1]] += 1
-        assert Attempt(out).job.wait() == 0
-        compare(out, out, contents(calm))
+    for rule in RULES:
+        run_all(Path(rule, "warm"), rule)  # compiling would stretch the stages
+        times = {name: stage_times(Path(rule, "calm"), rule, name) for name in STAGES}
+        for out in (Path(rule, f"killed{number}") for number in range(JOBS)):
+            for name in STAGES:
+                hits += kill_and_finish(out, rule, name, times[name], generator)
+            require_identical(out, Path(rule, "calm"))
     print(f"{hits.total()} kills: {dict(hits)}")
 
 
 def fill(disk):
-    subprocess.run(command("calm", "--threads", "1"), check=True)
-    out, ballast, total = Path(disk, "run"), Path(disk, "ballast"), shutil.disk_usage(disk).free
-    for room in ROOM_IN_KB:
-        ballast.unlink(missing_ok=True)
-        ballast.write_bytes(bytes(min(total - room * 1024, shutil.disk_usage(disk).free)))
-        job = subprocess.run(command(out, "--threads", "1"), capture_output=True, text=True)
-        print(f"{room} kB: status {job.returncode}: {job.stderr.strip()}", flush=True)
-        if not job.returncode:
-            break
-        assert job.stderr.count("\n") == 1 and "free some space" in job.stderr
-    ballast.unlink()
-    subprocess.run(command(out, "--threads", "1"), check=True)
-    compare("full disk", out, contents("calm"))
+    run_all("calm", RULES[0])
+    out, ballast = disk / "job", disk / "ballast"
+    for name, command in commands(out, RULES[0]).items():
+        for room in ROOM_IN_KB:
+            ballast.write_bytes(bytes(max(0, shutil.disk_usage(disk).free - room * 1024)))
+            job = subprocess.run(command, capture_output=True, text=True)
+            ballast.unlink()
+            print(f"{name}, {room} kB: status {job.returncode}: {job.stderr.strip()}", flush=True)
+            if room and not job.returncode:
+                break
+            assert job.stderr.count("\n") == 1 and "free some space" in job.stderr
+    require_identical(out, "calm")
 
 
 if __name__ == "__main__":

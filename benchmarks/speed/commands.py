@@ -13,7 +13,7 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks.robustness.executors import compare, contents
+from benchmarks.robustness.jobs import require_identical
 from benchmarks.speed.timing import MIRSCAN, measure, rnafold_genome_seconds, rnafold_seconds
 from mirscan.sequence.fasta import read_records
 
@@ -158,7 +158,7 @@ def workers(data):
         costs.append(measure(*MIRSCAN, "extract", data / "genomes/ath.fa.gz", *options))
         show(f"extract, Arabidopsis chr1, --threads {count}", costs[-1])
     print(f"two workers\t{costs[0].elapsed / costs[1].elapsed:.2f}x")
-    compare("two workers", "workers2", contents("workers1"))
+    require_identical("workers2", "workers1")
 
 
 CASES = (
