@@ -92,7 +92,9 @@ def kill_and_finish(out, rule, name, times, generator):
     for stage, (begin, end) in enumerate(pairwise(times)):
         for _ in range(list(STAGES[name].values())[stage][1]):
             delay = generator.uniform(0, 0.7) * (end - begin)
-            hits[f"{name}: {Attempt(out, rule, name).kill_during(stage, times[0], delay)}"] += 1
+            # A resumed command finds the later stages' files before it has even started.
+            starting = times[0] if stage else 0
+            hits[f"{name}: {Attempt(out, rule, name).kill_during(stage, starting, delay)}"] += 1
     finish(commands(out, rule)[name])
     return hits
 

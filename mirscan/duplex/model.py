@@ -9,6 +9,7 @@ import pyarrow as pa
 from scipy.special import logsumexp
 
 from mirscan.arrays import best_of_each, blocks
+from mirscan.duplex.counts import site_counts
 from mirscan.duplex.networks import AROUND_3P, SPACINGS, TRAITS, arm_network, ramps, site_network
 from mirscan.duplex.refolding import refold
 from mirscan.duplex.screen import Screen
@@ -20,7 +21,7 @@ from mirscan.weights import load_arrays, manifest_entry
 
 FILE = "cut_sites.npz"
 SITES_AT_ONCE = 64  # their inputs then stay in the CPU's cache
-ARM_SITES_AT_ONCE = 256
+ARM_SITES_AT_ONCE = TREE_SITES_AT_ONCE = 256
 # The screen's best sites of each hairpin get the larger networks. Plants' sites are less certain.
 RANKED_SITES, PLACED_SITES = 3, frozendict(animal=6, plant=24)
 ROUGHLY_PLACED_SITES = 2
@@ -28,7 +29,7 @@ RANKED_GAP, PLACED_GAP = 1.5, 5.0
 REFOLDED_KINGDOM = "animal"  # a second fold adds nothing in plants
 ARM_LENGTHS = frozendict(animal=(21, 23), plant=(21, 22))
 # Of the say in where the arms lie; the arms' network has the rest.
-SITE_NETWORK_SHARE = 0.45
+SECOND_OPINION_SHARE = frozendict(animal=0.45, plant=0.75)
 NEAR = 2  # bases
 # How much an end that is only near the truth counts beside an exact one.
 NEAR_CREDIT = frozendict(animal=0.0, plant=3.0)
@@ -72,13 +73,10 @@ class CutModel:
             best < 0, -np.inf, scores[best]
         )
 
-    def rated_sites(self, duplexes: Duplexes, count: int, gap: float) -> tuple[Sites, np.ndarray]:
-        """The best sites with their `site_scores`, or -inf if they screen `gap` below the top."""
+    def close_sites(self, duplexes: Duplexes, count: int, gap: float) -> tuple[Sites, np.ndarray]:
+        """The best sites, and which of them screen within `gap` of their hairpin's top."""
         sites, screened = self.best_sites(duplexes, count)
-        close = screened >= screened[:, :1] - gap
-        scores = np.full((*close.shape, len(self.weights["site/out"])), -np.inf, np.float32)
-        scores[close] = self.site_scores(duplexes, sites.take(close))
-        return sites, scores
+        return sites, screened >= screened[:, :1] - gap
 
     def site_scores(self, duplexes: Duplexes, sites: Sites) -> np.ndarray:
         """The sites' own axes, then the ensemble's."""
@@ -91,7 +89,9 @@ class CutModel:
         return scores.reshape(*sites.row.shape, len(members))
 
     def cuts(self, duplexes: Duplexes) -> Cuts:
-        sites, scores = self.rated_sites(duplexes, RANKED_SITES, RANKED_GAP)
+        sites, close = self.close_sites(duplexes, RANKED_SITES, RANKED_GAP)
+        scores = np.full((*close.shape, len(self.weights["site/out"])), -np.inf, np.float32)
+        scores[close] = self.site_scores(duplexes, sites.take(close))
         best = np.arange(len(duplexes)), scores.mean(axis=2).argmax(axis=1)
         return Cuts(logsumexp(scores, axis=1), Sites(*(column[best] for column in sites)))
 
@@ -119,20 +119,33 @@ class CutModel:
 
     def arms(self, duplexes: Duplexes, roughly: bool = False) -> PredictedArms:
         count = ROUGHLY_PLACED_SITES if roughly else PLACED_SITES[self.kingdom]
-        sites, rated = self.rated_sites(duplexes, count, RANKED_GAP if roughly else PLACED_GAP)
+        sites, close = self.close_sites(duplexes, count, RANKED_GAP if roughly else PLACED_GAP)
+        rated = np.full(close.shape, -np.inf, np.float32)
+        rated[close] = self._second_opinion(duplexes, sites.take(close))
         starts, guides = np.zeros((len(duplexes), 2), np.int64), np.zeros(len(duplexes), np.int64)
         for block in blocks(len(duplexes), ARM_SITES_AT_ONCE // count):
             some = sites.take(np.r_[block])
             inputs = arm_inputs(duplexes, some, self.kingdom)
             traits = TRAITS[inputs.strips], inputs.ramps, TRAITS[inputs.at_3p], inputs.sizes
             scores = np.mean([arm_network(member, *traits) for member in self._members("arm")], 0)
-            # The sites' network knows nothing of the guide, so it has no say in that.
-            other_view = rated[block].mean(axis=2)[..., None, None]
-            scores += SITE_NETWORK_SHARE * (other_view - logsumexp(scores, -1, keepdims=True))
+            # The second opinion knows nothing of the guide, so it has no say in that.
+            scores += SECOND_OPINION_SHARE[self.kingdom] * (
+                rated[block, :, None, None] - logsumexp(scores, -1, keepdims=True)
+            )
             starts[block], guides[block] = self._likeliest(scores, some.start, inputs.starts_3p)
         ends = duplexes.opposite[starts[:, ::-1]] + OVERHANG + 1
         ends = starts + (ends - starts).clip(*ARM_LENGTHS[self.kingdom])
         return PredictedArms(np.stack([starts, ends], 2) - duplexes.origins[:, None, None], guides)
+
+    def _second_opinion(self, duplexes: Duplexes, sites: Sites) -> np.ndarray:
+        """Log odds among a hairpin's sites: by trees if there are any, or else by their network."""
+        if not (arrays := within(self.weights, "placing")):
+            return self.site_scores(duplexes, sites).mean(axis=1)
+        trees, scores = BoostedTrees(**arrays), np.empty(len(sites.row))
+        counts = site_counts(duplexes, sites)
+        for block in blocks(len(scores), TREE_SITES_AT_ONCE):
+            scores[block] = trees.leaf_values(counts[block]).sum(axis=1)
+        return scores
 
     def _likeliest(
         self, scores: np.ndarray, starts_5p: np.ndarray, starts_3p: np.ndarray

@@ -59,7 +59,7 @@ def _of_run(run: Run, model: CutModel) -> tuple[ScanSettings, np.ndarray]:
 
 def _intrinsic(measures: dict[str, np.ndarray], model: CutModel) -> np.ndarray:
     parts = terms.weigh(measures, within(model.weights, "weights"))
-    return np.sum([parts[name] for name in INTRINSIC], axis=0).round(3)
+    return np.sum([parts[name] for name in INTRINSIC if name in parts], axis=0).round(3)
 
 
 def _scored(

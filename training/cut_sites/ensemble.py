@@ -13,6 +13,7 @@ from mirscan.ranking.sites.shortlist import screen_part
 from mirscan.sequence.intervals import overlapping, spans_of
 from mirscan.trees import BoostedTrees
 from training.cut_sites.examples import ONE_ARM
+from training.cut_sites.placing import fit_placing
 lazy from training.cut_sites import fitting  # needs JAX
 
 FOLDS = frozendict(animal=4, plant=3)
@@ -72,7 +73,8 @@ def fit_networks(kingdom, examples, mirrors, genomes):
         fitting.fit_arms(examples, for_arms, rivals, kingdom, seed) for seed in range(ARM_MEMBERS)
     ]
     stems = _fit_stems(kingdom, examples, for_sites, genomes, model)
-    return model.weights | _stacked("site", sites) | _stacked("arm", arms) | stems
+    placing = fit_placing(examples, for_arms, model) if kingdom == "plant" else {}
+    return model.weights | _stacked("site", sites) | _stacked("arm", arms) | stems | placing
 
 
 def _fit_stems(kingdom, examples, weights, genomes, model):
