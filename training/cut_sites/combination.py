@@ -20,8 +20,8 @@ from mirscan.sequence.words import NO_WORD, words_of
 from training.cut_sites.ensemble import FOLDS, fold_of_family, fold_of_place
 
 NEW_GENES_PER_MB = 0.3  # a score is the log odds of a gene, in a genome with this many to find
-# Those that help on real chromosomes; the first carries the intercept. Clusters and seeds are traits
-# of animals, and a plant's cut site adds nothing to its whole stem.
+# Those that help on real chromosomes; the first carries the intercept. Clusters and seeds are
+# traits of animals, and a plant's cut site adds nothing to its whole stem.
 WEIGHED = frozendict(
     animal=("cut_site", "entropy", "look_alikes", "high_copy", "seed", "cluster"),
     plant=(
