@@ -1,7 +1,7 @@
 """Rank a genome once for each fold of a hold-out split, and measure what the docs report.
 
     python -m benchmarks.accuracy.holdout $DATA RUN FOLDS [--clade virus] [--relative OTHER.fa] \
-        [--subset SOME.bed]
+        [--subset SOME.bed] [--top 50000]
 
 RUN is an extracted run folder, and FOLDS is from splits.py. Calls go to FOLDS/calls/foldK.tsv. The
 ablation subtracts one part from the loci's scores and sorts them again; nothing is refitted.
@@ -20,7 +20,7 @@ from mirscan.evaluation import false_calls_above
 from mirscan.metrics import average_precision
 from training.mirbase import read_matures
 
-TOP, FEW_FALSE, NEAR = 50_000, 1000, 2
+FEW_FALSE, NEAR = 1000, 2
 LAST_PARTS = "likeness", "seed", "cluster"  # the others cannot be parted from the likeness
 
 
@@ -92,6 +92,7 @@ def main():
         parser.add_argument(name, type=Path)
     parser.add_argument("--clade")
     parser.add_argument("--subset", type=Path, help="loci to measure on their own as well")
+    parser.add_argument("--top", type=int, default=3000, help="a locus below so many is missed")
     parser.add_argument("--relative", type=Path, action="append", default=[])
     given = parser.parse_args()
     genome, entries = api.Run(given.run).genome, truth.read_bed(given.folds / "known.bed")
@@ -103,7 +104,7 @@ def main():
         found = truth.loci_of(genome, truth.read_bed(path), truth.one_per_place(genome, entries))
         return np.unique(found[found >= 0])
 
-    options = {"clade": given.clade, "relatives": tuple(given.relative), "top": TOP}
+    options = {"clade": given.clade, "relatives": tuple(given.relative), "top": given.top}
     for fold, bed in enumerate(sorted(given.folds.glob("hidden*.bed"))):
         settings = api.PredictSettings(given.folds / f"positives{fold}.fa", **options)
         calls = api.predict(settings, given.run, given.folds / f"calls/fold{fold}").candidates
