@@ -26,6 +26,8 @@ MODELS = (
     "essential_conservation",
     "essential_xgem",
 )
+DOWNLOAD = "run python -m training.download"
+ASSEMBLE = "assemble it as docs/contributing.md says, or name only the other models"
 
 
 def model_named(name):
@@ -57,7 +59,8 @@ def main(arguments=None):
     names = [name for name in MODELS if name in given.names or not given.names]
     for file in (file for name in names for file in model_named(name).INPUTS):
         if not (given.data / file).exists():
-            parser.exit(1, f"{given.data / file}: missing; run python -m training.download\n")
+            remedy = DOWNLOAD if SOURCES[file].url else ASSEMBLE
+            parser.exit(1, f"{given.data / file}: missing; {remedy}\n")
     for name in names:
         print(name, flush=True)
         model = model_named(name)

@@ -93,6 +93,8 @@ def stages(_):
     command("features", "features", *out, *ONE_CORE)
     for stage in ("label", "predict", "evaluate"):
         command(stage, stage, *positives, *out, *ONE_CORE)
+    measure(*MIRSCAN, "annotate", EXAMPLE_GENOME, *out, "--prefix", "genes", *ONE_CORE)
+    command("compare", "compare", "genes.json", "stages", "--html", "comparison.html")
     command("status", "status", *out)
     command("export", "export", *out)
 

@@ -15,7 +15,7 @@ from mirscan.ranking.protocol import Classification, LogOdds, Ranking
 from mirscan.sequence.genome import Genome
 from mirscan.sequence.intervals import is_minus, on_strand, same_places
 
-# A homolog that only just passes is about as sure as a novel locus with this score.
+# A homolog that only just passes is about as likely real as a novel locus with this score.
 HOMOLOG_SCORE = 2.0
 FEWEST_EXAMINED, EXAMINED_PER_MB = 1_000, 15
 OF_A_GENE = ["status", "family", "match", "identity", "matched", "name"]

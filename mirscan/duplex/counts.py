@@ -4,6 +4,8 @@ A plant's duplex can lie anywhere in a long stem, and its ends are poorly annota
 is how it pairs and what it is made of beside the rest of the stem, which counts show best.
 """
 
+import math
+
 import numpy as np
 
 from mirscan.duplex.sites import BULGED, PAIRED, TOKENS, WOBBLED, Duplexes, Sites
@@ -51,7 +53,8 @@ def site_counts(duplexes: Duplexes, sites: Sites) -> np.ndarray:
         distances[:, :3].sum(axis=1),
         sites.facing - starts[:, 1],
     )
-    return np.hstack([column.reshape(len(starts), -1) for column in columns], dtype=np.float32)
+    flat = [column.reshape(len(starts), math.prod(column.shape[1:])) for column in columns]
+    return np.hstack(flat, dtype=np.float32)
 
 
 def _in_bands(duplexes: Duplexes, sites: Sites) -> tuple[np.ndarray, np.ndarray]:

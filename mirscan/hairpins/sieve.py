@@ -33,12 +33,12 @@ LEAST_SCORE = 160
 # Chance pairs grow with the share of G and C. Past this one, a piece needs 2 more for each 1%.
 PLAIN_GC_SHARE, SCORE_FOR_GC_SHARE = 0.4, 200
 
-# A pair earns the worth of both its letters: 20 for G-C, 13 for A-U and, at a cost, 4 for G-U.
+# A pair earns the points of both its letters: 20 for G-C, 13 for A-U and, at a cost, 4 for G-U.
 # Stacking energies would favour whatever is rich in G and C, and do worse.
-WORTH_OF_LETTER = np.array([0, 6, 10, 10, 7])
+POINTS_OF_LETTER = np.array([0, 6, 10, 10, 7])
 WOBBLE, MISMATCH, BULGE = -13, -21, -40
 LOOP_SPANS, LOOP_SCORES = (4, 10, 20, 40, 80), (-48, 0, 0, -110, -170)
-# Simple repeats pair well by chance. Each of their letters loses worth, once so many in a row
+# Simple repeats pair well by chance. Each of their letters loses points, once so many in a row
 # have matched the letter one period before. Twelve stands for all the periods that divide it.
 REPEAT_PERIODS_AND_RUNS, REPEAT = ((1, 3), (12, 5)), -10
 
@@ -46,9 +46,9 @@ REPEAT_PERIODS_AND_RUNS, REPEAT = ((1, 3), (12, 5)), -10
 FLANK, SHORTEST_PIECE = 10, 96
 
 TILE = 4096  # centres, few enough for the nearest cache
-# One number holds both a letter's code and its worth: see `_facing`.
+# One number holds both a letter's code and its points: see `_facing`.
 CODE_STEP, ABOVE_ANY_PAIR = 256, 21
-VALUE_OF_LETTER = (np.arange(LETTER_COUNT) * CODE_STEP + WORTH_OF_LETTER).astype(np.int16)
+VALUE_OF_LETTER = (np.arange(LETTER_COUNT) * CODE_STEP + POINTS_OF_LETTER).astype(np.int16)
 LOWEST = np.iinfo(np.int16).min
 
 

@@ -262,20 +262,20 @@ def _likeness(sequences: Ragged, matures: np.ndarray) -> np.ndarray:
 
 
 def _names(genes: pa.Table, gene_names: np.ndarray) -> list[str]:
-    """A known gene keeps its own. Other paralogues are numbered -o1, -o2 and so on, as MirGeneDB
+    """A known gene keeps its name. Other paralogues are numbered -o1, -o2 and so on, as MirGeneDB
     numbers those of unresolved orthology, by their record's name and their place in it.
     """
-    own = [
+    given = [
         re.sub(r"^[A-Za-z][a-z0-9]{2,6}-(?=[A-Za-z])|_pr[ei]$", "", name)
         for name in genes["match"].to_pylist()
     ]
     known, times = (
         genes["known"].to_numpy(),
-        Counter(pc.filter(pa.array(own, pa.string()), genes["known"]).to_pylist()),
+        Counter(pc.filter(pa.array(given, pa.string()), genes["known"]).to_pylist()),
     )
     stems = [
         name if is_known and times[name] == 1 else None
-        for name, is_known in zip(own, known, strict=True)
+        for name, is_known in zip(given, known, strict=True)
     ]
     taken = {name.lower() for name in stems if name}
     copies, numbered = (

@@ -10,7 +10,7 @@ from mirscan.errors import InputError
 from mirscan.homology import verdict
 from mirscan.homology.genes import describe_genes, homologs, known_genes, one_for_each_place
 from mirscan.homology.hits import arms_of, extent
-from mirscan.homology.lineage import find_lineage, is_foreign
+from mirscan.homology.lineage import find_lineage, of_another_branch
 from mirscan.homology.species import find_kingdom, find_own_species, is_vertebrate
 from mirscan.reference.reference import Reference, of_clade
 from mirscan.reference.shipped import shipped_profiles
@@ -73,10 +73,11 @@ def find_homology(
     clade = taxa.clade or _clade(genome, reference, matches, own_species, clear)
     of_kingdom = profiles.plant == (clade == "plant") if clade else np.ones(len(profiles), bool)
     lineage = _lineage(reference, own_species, clade, clear[of_kingdom[clear]])
-    foreign = {
-        family: is_foreign(genera, lineage) for family, genera in reference.genera_of_family.items()
+    elsewhere = {
+        family: of_another_branch(genera, lineage)
+        for family, genera in reference.genera_of_family.items()
     }
-    plausible = of_kingdom & ~np.array([foreign[family] for family in profiles.families.tolist()])
+    plausible = of_kingdom & ~np.array([elsewhere[family] for family in profiles.families.tolist()])
 
     profile = hits["profile"].to_numpy()
     # Where the genome's own genes are given, what is left of its relatives' is mostly decayed.
@@ -84,7 +85,7 @@ def find_homology(
         own_species is None
     )
     odds = verdict.log_odds(hits, reference, kinship)
-    odds -= verdict.FOREIGN_FAMILY * ~(plausible | (kinship == 1))[profile]
+    odds -= verdict.ANOTHER_BRANCH * ~(plausible | (kinship == 1))[profile]
     odds -= verdict.OVERLOOKED * (own_species is not None)
     repeats = extent(arms_of(hits.filter(repeat & verdict.is_copy(hits))))
     # miRBase gives the genes that arose from one transposon many family names.

@@ -34,7 +34,7 @@ def find_lineage(found: Collection[str], holders: Holders) -> Lineage:
     return tuple(level[0] for level in zip(*best, strict=False) if len(set(level)) == 1)
 
 
-def is_foreign(genera: Collection[str], lineage: Lineage) -> bool:
+def of_another_branch(genera: Collection[str], lineage: Lineage) -> bool:
     """Whether a family arose on another branch."""
     origin = common_lineage(genera)
     return not (descends(lineage, origin) or descends(origin, lineage))

@@ -15,7 +15,7 @@ GUIDE_BIT, STAR_BIT, CUT_SITE, THRESHOLD = (0.32, 0.27), (0.3, 0.2), (1.25, 0.6)
 PAIRED_BASE, ENOUGH_PAIRED = 0.25, 17
 LOG_GENERA, ENOUGH_GENERA = (2.6, 1.3), 20
 LOG_COPIES, ENOUGH_COPIES = 1.5, 6
-LOG_SUPPORT, FOREIGN_FAMILY = 0.5, 3
+LOG_SUPPORT, ANOTHER_BRANCH = 0.5, 3
 OVERLOOKED = 4  # the cost of a gene that the positives lack, though they hold this species' others
 # A close relative's young genes are as likely here as those of a family in this many genera.
 KINSHIP_GENERA = (6, 20)

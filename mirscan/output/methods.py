@@ -52,9 +52,14 @@ def _sentences(summary: Summary) -> Iterator[str]:
 def _scan(summary: Summary) -> str:
     settings = summary.settings
     ranker = RANKED_BY.get(str(summary.method), "mirscan's model of microRNA processing")
+    window, overlap = settings["window"], settings["overlap"]
+    folded = (
+        f"inverted repeats of up to {int(window) // 2} nt on either strand were folded"
+        if settings["rule"] == "fast"
+        else f"both strands were folded in {window}-nt windows that overlapped by {overlap} nt"
+    )
     return (
-        f"To find new genes, both strands were folded in {settings['window']}-nt windows that "
-        f"overlapped by {settings['overlap']} nt, and the {summary.hairpins:,} hairpins found were "
+        f"To find new genes, {folded}, and the {summary.hairpins:,} hairpins found were "
         f"ranked by {ranker}."
     )
 

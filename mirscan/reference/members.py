@@ -32,7 +32,7 @@ LONGEST_ANIMAL_MEDIAN = 120  # tells the kingdom of precursors whose names do no
 ARM_LENGTHS = 19, 25
 SNAPPED = 3  # a star that ends this near its precursor's end was cut there
 RELATIVE_BITS = 34  # of a shipped profile's match; less will do within the entry's own family
-OWN_FAMILY_BITS = 14
+NAMED_FAMILY_BITS = 14
 MINOR_WEIGHT = 0.05
 COMPARED_NAME = 32  # characters
 ACCESSION = re.compile(r"\bMIMAT(\d+)")
@@ -52,7 +52,7 @@ def describe_members(
     known: Known, matures: pa.Table | None, relatives: Relatives, predict: bool = True
 ) -> tuple[Members, np.ndarray]:
     """The members, and which of each one's arms are given matures."""
-    own_families, clades = known.column("family"), known.column("clade")
+    named_families, clades = known.column("family"), known.column("clade")
     families = _one_name_each(known, relatives.synonyms)
     is_long = np.median(known.codes.lengths) > LONGEST_ANIMAL_MEDIAN
     plant = (clades == "plant") | ((clades == "") & is_long)
@@ -83,7 +83,7 @@ def describe_members(
         known.codes,
         names,
         families,
-        own_families,
+        named_families,
         species,
         genera,
         plant,
@@ -201,14 +201,16 @@ def like_shipped(
     padded = encode(pc.binary_join_element_wise(known.table["sequence"], "AAAN", ""))
     hits = matcher.search(padded.values)
     rows, others = np.searchsorted(padded.offsets, hits.starts.T, side="right") - 1
-    bits = hits.bits.clip(0).sum(axis=1) + OWN_FAMILY_BITS * (
+    bits = hits.bits.clip(0).sum(axis=1) + NAMED_FAMILY_BITS * (
         profiles.families[hits.profile] == families[rows]
     )
-    sound = np.flatnonzero(
+    accepted = np.flatnonzero(
         (rows == others) & (bits >= RELATIVE_BITS) & (profiles.plant[hits.profile] == plant[rows])
     )
-    best = sound[
-        first_of_each(rows[sound], -(bits + SUPPORT_BITS * profiles.support[hits.profile])[sound])
+    best = accepted[
+        first_of_each(
+            rows[accepted], -(bits + SUPPORT_BITS * profiles.support[hits.profile])[accepted]
+        )
     ]
     starts, profile = hits.starts[best] - padded.offsets[rows[best], None], hits.profile[best]
     return (

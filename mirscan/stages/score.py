@@ -1,4 +1,4 @@
-"""Scoring sequences by their cut sites and folds alone, and ranking them against any run."""
+"""Scoring sequences by their stems alone, and ranking them against any run."""
 
 import json
 from pathlib import Path

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 from mirscan.errors import InputError
-from mirscan.homology.lineage import expected_families, find_lineage, is_foreign
+from mirscan.homology.lineage import expected_families, find_lineage, of_another_branch
 from mirscan.homology.species import find_kingdom, find_own_species
 from mirscan.reference.reference import Reference
 from mirscan.reference.shipped import shipped_profiles
@@ -80,7 +80,9 @@ def test_options_choose_among_the_positives(tmp_path, precursors):
 def test_most_of_a_genus_families_and_a_stray_one_tell_its_clade(genus, clade):
     holders = shipped_profiles().genera_of_family
     own = sorted(family for family, genera in holders.items() if genus in genera)
-    stray = next(name for name in sorted(holders) if is_foreign(holders[name], lineages()[genus]))
+    stray = next(
+        name for name in sorted(holders) if of_another_branch(holders[name], lineages()[genus])
+    )
     found = {family for number, family in enumerate(own) if number % 10} | {stray}
     lineage = find_lineage(found, holders)
     assert clade in lineage and lineage == lineages()[genus][: len(lineage)]

@@ -107,7 +107,7 @@ def predicted(tmp_path):
             bases=sum(map(len, genome.values())),
             records=len(genome),
             hairpins=1234,
-            settings={"window": 600, "overlap": 100, "temperature": 37.0},
+            settings={"window": 600, "overlap": 100, "temperature": 37.0, "rule": "nested"},
             method="sites",
             positives=PositivesUsed(
                 "hairpin.fa", "fedcba9876543210" * 4, 90, 80, 7, "animal", None, ["cbr"]

@@ -5,8 +5,9 @@ import pyarrow as pa
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from mirscan.duplex.model import shipped_model, within
 from mirscan.duplex.sites import STRIP
-from mirscan.ranking.sites import neighbours
+from mirscan.ranking.sites import neighbours, terms
 from mirscan.ranking.sites.adaptation import FEWEST_FAMILIES, adapt
 
 COUNT = 900
@@ -67,3 +68,25 @@ def test_look_alikes_count_places_and_not_views():
     starts = np.array([0, 1, 2, 3, 9, 9, 20]) * 10_000
     found = neighbours.look_alikes(shortlist(strips, starts))
     assert found == pytest.approx([2] * 4 + [0] * 3)
+
+
+def test_a_known_seed_counts_on_its_own_arm_only():
+    seeds = np.full((3, 2, 3), 7)
+    seeds[0, 0, 1] = seeds[1, 1, 1] = 99
+    known = neighbours.count_seeds(np.array([[99, 99]]), np.array([[1.0, 0.0]]))
+    same_arm, other_arm, neither = neighbours.seed_odds(seeds, known)
+    assert same_arm > other_arm == neither == 0
+
+
+def test_a_part_sums_its_weighted_measures_and_goes_no_further_than_their_range():
+    weights = {"stem": [[0, 10], [0, 5]], "entropy": [[0, 1], [1, -1]], "frame": [[0, 1], [0, 1]]}
+    measures = {"stem": np.array([4, 50]), "entropy": np.array([0, 1]), "seed": np.ones(2)}
+    parts = terms.weigh(measures, weights)
+    assert list(parts) == ["fold"] and parts["fold"].tolist() == [3, 4]
+
+
+@pytest.mark.parametrize("kingdom", ["animal", "plant"])
+def test_a_better_stem_never_lowers_the_shipped_score(kingdom):
+    weights = within(shipped_model(kingdom).weights, "weights")
+    slopes = [np.diff(weights[name][1])[0] for name in ("cut_site", "stem") if name in weights]
+    assert slopes and min(slopes) > 0

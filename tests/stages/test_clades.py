@@ -44,6 +44,24 @@ def test_a_plant_is_told_from_an_animal_and_its_families_are_named(reference_dat
     assert set(homologs["family"].to_pylist()) == set(present) and len(present) >= 6
 
 
+def test_a_plants_unseen_families_rank_first_and_can_be_scored(reference_data, tmp_path):
+    letters = next(read_records(reference_data / "genomes/ath.fa.gz")).letters
+    places = loci_of(reference_data, "ath")
+    spans = [places[f"ath-MIR{name}"] for name in ("161", "171b", "394b", "395a", "399a", "842")]
+    genome = "".join(letters[start - 5000 : start + 5000] for start, _ in spans)
+    mirbase = read_records(reference_data / "mirbase/hairpin.fa.gz")
+    unrelated = (r for r in mirbase if r.name.startswith("osa-MIR160"))
+    found = predict(tmp_path, genome, unrelated, clade="plant", top=10).candidates.to_pylist()
+    genes = {row["start"] // 10_000 for row in found if 4900 < row["start"] % 10_000 < 5100}
+    assert len(genes) >= 5 and {row["status"] for row in found} == {"novel"}
+    assert all(row["score_fold"] is not None and row["score_seed"] is None for row in found)
+
+    gene, other = genome[34_970:35_130], genome[31_000:31_160]
+    (tmp_path / "two.fa").write_text(f">gene\n{gene}\n>other\n{other}\n")
+    scores = api.score(tmp_path / "two.fa", tmp_path / "run")["score"].fill_null(-99).to_pylist()
+    assert scores[0] > scores[1]
+
+
 def test_a_virus_learns_from_its_hosts_precursors(reference_data, example, tmp_path):
     start, end = 138_000, 150_000  # the BART clusters
     letters = next(read_records(reference_data / "genomes/ebv.fa.gz")).letters[start:end]

@@ -132,7 +132,10 @@ def test_a_rebuild_repeats_a_shipped_file_and_its_entry(reference_data, tmp_path
     assert json.loads((tmp_path / "manifest.json").read_text()) == {name: MANIFEST[name]}
 
 
-def test_a_rebuild_without_the_data_says_how_to_get_it(tmp_path, capsys):
+@pytest.mark.parametrize(
+    ("model", "remedy"), [("conserved_matures", "training.download"), ("cut_sites", "assemble")]
+)
+def test_a_rebuild_without_the_data_says_how_to_get_it(tmp_path, capsys, model, remedy):
     with pytest.raises(SystemExit):
-        rebuild.main([str(tmp_path), "--into", str(tmp_path)])
-    assert "training.download" in capsys.readouterr().err and not list(tmp_path.iterdir())
+        rebuild.main([str(tmp_path), model, "--into", str(tmp_path)])
+    assert remedy in capsys.readouterr().err and not list(tmp_path.iterdir())

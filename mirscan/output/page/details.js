@@ -72,12 +72,12 @@ function reasons(locus) {
     "div",
     { class: "reasons" },
     html("h3", {}, `Why it has rank ${commas(locus.rank)}`),
-    html("p", {}, standing(locus, parts.length > 0).filter(Boolean).join(" ")),
+    html("p", {}, rankSentences(locus, parts.length > 0).filter(Boolean).join(" ")),
     html("ul", {}, parts.map(item)),
   );
 }
 
-function standing(locus, hasParts) {
+function rankSentences(locus, hasParts) {
   const isNovel = locus.status === "novel";
   return [
     TIERS[locus.tier],

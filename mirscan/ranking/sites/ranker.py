@@ -33,7 +33,7 @@ FALSE_PER_MB = frozendict(animal=0.6, plant=1.5, virus=3.0)
 # So far down, nearly every call is false, and their number shows how error-prone a genome is.
 GAUGE_PER_MB, GAUGE_PSEUDOCOUNT = 8, 5
 # Recall is measured on the genome's own known genes if the model has seen few of their families.
-FEWEST_OWN_FAMILIES, LEAST_UNSEEN_SHARE = 30, 0.8
+FEWEST_UNSEEN_FAMILIES, LEAST_UNSEEN_SHARE = 30, 0.8
 
 
 @dataclass(frozen=True)
@@ -110,8 +110,8 @@ class SiteRanker(Ranker):
         tracks = np.r_[table["track"].to_numpy(), self.scan.genome.tracks(genes)]
         trust = np.r_[trust, np.ones(len(genes))]
         kin = np.r_[np.full(len(table), -1), np.unique(genes["family"], return_inverse=True)[1]]
-        own = np.r_[kin[len(table) :], -2][gene_at]
-        cluster = neighbours.cluster_odds(table, spans, tracks, trust, (own, kin))
+        family = np.r_[kin[len(table) :], -2][gene_at]
+        cluster = neighbours.cluster_odds(table, spans, tracks, trust, (family, kin))
         return {"seed": seed * (gene_at < 0), "cluster": cluster}
 
 
@@ -179,7 +179,7 @@ def _held_out(
     families = genes["family"].to_numpy().astype(str)
     unseen = known & ~np.isin(families, seen_families())
     if (
-        len(set(families[unseen])) >= FEWEST_OWN_FAMILIES
+        len(set(families[unseen])) >= FEWEST_UNSEEN_FAMILIES
         and unseen.sum() >= LEAST_UNSEEN_SHARE * known.sum()
     ):
         return best[unseen], families[unseen], "this genome's known genes"

@@ -1,6 +1,7 @@
 """The parts of a shortlisted hairpin's score. Their weights are fitted, and shipped with the model.
 
-Each part is a sum of measures, and is 0 for a typical gene.
+Each part is a sum of measures, and is 0 for a typical gene. But the first of a kingdom also holds
+the prior odds, which are against any hairpin.
 """
 
 from collections.abc import Mapping
