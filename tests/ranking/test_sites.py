@@ -86,7 +86,9 @@ def test_a_part_sums_its_weighted_measures_and_goes_no_further_than_their_range(
 
 
 @pytest.mark.parametrize("kingdom", ["animal", "plant"])
-def test_a_better_stem_never_lowers_the_shipped_score(kingdom):
+def test_the_shipped_score_rises_with_the_stem_and_falls_with_copies(kingdom):
     weights = within(shipped_model(kingdom).weights, "weights")
-    slopes = [np.diff(weights[name][1])[0] for name in ("cut_site", "stem") if name in weights]
-    assert slopes and min(slopes) > 0
+    rises = {name: np.diff(values)[0] for name, (_, values) in weights.items()}
+    assert min(rises[name] for name in rises.keys() & {"cut_site", "stem"}) > 0
+    assert max(rises[name] for name in rises.keys() & terms.MEASURES["repeat"]) < 0
+    assert rises["high_copy"] < -1

@@ -24,16 +24,7 @@ NEW_GENES_PER_MB = 0.3  # a score is the log odds of a gene, in a genome with th
 # traits of animals, and a plant's cut site adds nothing to its whole stem.
 WEIGHED = frozendict(
     animal=("cut_site", "entropy", "look_alikes", "high_copy", "seed", "cluster"),
-    plant=(
-        "stem",
-        "beyond_shuffles",
-        "entropy",
-        "look_alikes",
-        "repeated",
-        "repeated_far",
-        "triplets",
-        "frame",
-    ),
+    plant=("stem", "beyond_shuffles", "entropy", "high_copy", "repeated", "repeated_far", "frame"),
 )
 CLIPPED_SHARE = 0.005  # of the genes, at each end of a measure's range
 UNCLIPPED = frozendict(cut_site=(-30, 30), cluster=(0, 5))  # these are log odds already

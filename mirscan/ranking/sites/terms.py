@@ -14,7 +14,7 @@ from mirscan.ranking.sites import neighbours
 MEASURES = frozendict(
     cut_site=("cut_site",),
     fold=("stem", "beyond_shuffles", "entropy"),
-    repeat=("look_alikes", "high_copy", "repeated", "repeated_far", "triplets"),
+    repeat=("look_alikes", "high_copy", "repeated", "repeated_far"),
     coding=("frame",),
     seed=("seed",),
     cluster=("cluster",),
