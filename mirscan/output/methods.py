@@ -54,7 +54,7 @@ def _scan(summary: Summary) -> str:
     ranker = RANKED_BY.get(str(summary.method), "mirscan's model of microRNA processing")
     window, overlap = settings["window"], settings["overlap"]
     folded = (
-        f"inverted repeats of up to {int(window) // 2} nt on either strand were folded"
+        f"both strands were folded at inverted repeats that span up to half of {window} nt"
         if settings["rule"] == "fast"
         else f"both strands were folded in {window}-nt windows that overlapped by {overlap} nt"
     )
