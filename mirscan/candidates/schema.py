@@ -9,6 +9,7 @@ SUMMARY_FORMAT, SUMMARY_VERSION = "mirscan-summary", 1
 SCORE_PARTS = frozendict(
     homology="its match to a known gene or family",
     cut_site="how well Microprocessor or Dicer-like could cut its stem",
+    mirtron="how much it looks like a short intron, which would need no such cut",
     fold="how stable and well defined its fold is",
     repeat="how repetitive it and its surroundings are",
     coding="how much it looks like protein-coding sequence",

@@ -10,7 +10,16 @@ from scipy.special import logsumexp
 
 from mirscan.arrays import best_of_each, blocks
 from mirscan.duplex.counts import site_counts
-from mirscan.duplex.networks import AROUND_3P, SPACINGS, TRAITS, arm_network, ramps, site_network
+from mirscan.duplex.mirtrons import LIKELY, NO_INTRON, best_introns, spliced_arms
+from mirscan.duplex.networks import (
+    AROUND_3P,
+    SPACINGS,
+    TRAITS,
+    arm_network,
+    ramps,
+    site_network,
+    site_units,
+)
 from mirscan.duplex.refolding import refold
 from mirscan.duplex.screen import Screen
 from mirscan.duplex.sites import OVERHANG, Duplexes, Sites
@@ -57,12 +66,23 @@ class CutModel:
     def __init__(self, kingdom: str, weights: Mapping[str, np.ndarray]) -> None:
         self.kingdom, self.weights = kingdom, weights
         self.screen = Screen(*self._members("screen"))
+        self._splicing = within(weights, "mirtron")
 
-    def screened(self, duplexes: Duplexes) -> np.ndarray:
-        """A rough score for each hairpin."""
+    def screened(self, duplexes: Duplexes) -> dict[str, np.ndarray]:
+        """A rough `score` for each hairpin, and its `mirtron_odds`."""
         sites = duplexes.sites(self.kingdom)
         odds = np.exp(self.screen.scores(duplexes, sites), dtype=np.float64)
-        return np.log(np.bincount(sites.row, odds, len(duplexes))).astype(np.float32)
+        scores = np.log(np.bincount(sites.row, odds, len(duplexes))).astype(np.float32)
+        return {"score": scores} | self.mirtron_odds(duplexes, sites)
+
+    def mirtron_odds(self, duplexes: Duplexes, sites: Sites) -> dict[str, np.ndarray]:
+        """Each hairpin's log odds as `mirtron`, if the kingdom has a model of them."""
+        if not self._splicing:
+            return {}
+        introns, odds = best_introns(self._splicing, duplexes, sites)
+        scores = np.full(len(duplexes), NO_INTRON, np.float32)
+        scores[introns.sites.row] = odds.clip(NO_INTRON)
+        return {"mirtron": scores}
 
     def best_sites(self, duplexes: Duplexes, count: int) -> tuple[Sites, np.ndarray]:
         """By the screen, `count` for each hairpin, and its scores, which are -inf for padding."""
@@ -88,6 +108,13 @@ class CutModel:
             scores[block] = np.transpose([site_network(member, *inputs) for member in members])
         return scores.reshape(*sites.row.shape, len(members))
 
+    def site_shares(self, duplexes: Duplexes, sites: Sites) -> np.ndarray:
+        """What each hidden unit of each member adds to each site's score."""
+        inputs = TRAITS[duplexes.strips(sites)], ramps(duplexes.distances(sites))
+        return np.hstack(
+            [site_units(each, *inputs) * each["out"] for each in self._members("site")]
+        )
+
     def cuts(self, duplexes: Duplexes) -> Cuts:
         sites, close = self.close_sites(duplexes, RANKED_SITES, RANKED_GAP)
         scores = np.full((*close.shape, len(self.weights["site/out"])), -np.inf, np.float32)
@@ -105,9 +132,15 @@ class CutModel:
     def careful_arms(self, duplexes: Duplexes, temperature: float) -> PredictedArms:
         if self.kingdom != REFOLDED_KINGDOM:
             return self.arms(duplexes)
-        fresh = refold(duplexes, self.cuts(duplexes).sites, temperature)
+        cuts = self.cuts(duplexes)
+        fresh = refold(duplexes, cuts.sites, temperature)
         spans, guides = self.arms(fresh.duplexes)
-        return PredictedArms(spans + fresh.shifts[:, None, None], guides)
+        spans += fresh.shifts[:, None, None]
+        introns, odds = best_introns(self._splicing, duplexes, duplexes.sites(self.kingdom))
+        cut_odds = np.interp(cuts.scores.mean(axis=1), *self.weights["weights/cut_site"])
+        introns = introns.take(odds > np.maximum(cut_odds[introns.sites.row], LIKELY))
+        spans[introns.sites.row], guides[introns.sites.row] = spliced_arms(duplexes, introns)
+        return PredictedArms(spans, guides)
 
     def stem_scores(self, hairpins: pa.Table) -> np.ndarray:
         """By member: the log odds by the whole stem, most of which a long hairpin's site misses."""

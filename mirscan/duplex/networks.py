@@ -83,6 +83,11 @@ def screen_network(weights: Weights, traits: Array, lengths: Array) -> Array:
 
 def site_network(weights: Weights, traits: Array, ramps: Array, keep: Array = 1) -> Array:
     """The log odds that Microprocessor, or a plant's DCL1, cuts at each site."""
+    return (site_units(weights, traits, ramps) * keep) @ weights["out"] + weights["offset"]
+
+
+def site_units(weights: Weights, traits: Array, ramps: Array) -> Array:
+    """The hidden layer of `site_network`."""
     xp, trimmed = traits.__array_namespace__(), slice(MOTIF // 2, -(MOTIF // 2))
     shifted = [traits[:, :, at : len(STRIP) - MOTIF + 1 + at] for at in range(MOTIF)]
     motifs = (_times(xp.concat(shifted, axis=-1), weights["motifs"]) + weights["floor"]).clip(0)
@@ -94,7 +99,7 @@ def site_network(weights: Weights, traits: Array, ramps: Array, keep: Array = 1)
         + ramps @ weights["ramps"]
         + weights["bias"]
     )
-    return (hidden.clip(0) * keep) @ weights["out"] + weights["offset"]
+    return hidden.clip(0)
 
 
 def arm_network(

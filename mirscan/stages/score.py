@@ -24,7 +24,7 @@ from mirscan.workspace.executors import Workers
 from mirscan.workspace.folder import Run
 
 SEQUENCES_AT_ONCE = 5_000
-INTRINSIC = ("cut_site", "fold")
+INTRINSIC = ("cut_site", "mirtron", "fold")
 
 
 def score(path: Path, out: Path, prefix: Path, clade: str | None) -> pa.Table:
@@ -71,6 +71,7 @@ def _scored(
     cuts = model.cuts(duplexes)
     cut_site = model.pooled_scores(duplexes, cuts, settings.temperature).mean(axis=1)
     measures = {"cut_site": cut_site, "stem": model.stem_scores(cut).mean(axis=1)}
+    measures |= model.mirtron_odds(duplexes, duplexes.sites(model.kingdom))
     scores = _intrinsic(measures | fold_measures(duplexes, cuts.sites, settings.temperature), model)
     outranked = np.searchsorted(rivals, scores, side="right")
     ranks = pa.array(len(rivals) - outranked + 1, mask=outranked == 0)

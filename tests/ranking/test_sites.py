@@ -51,6 +51,20 @@ def test_adaptation_lets_no_more_unlabelled_hairpins_past_any_score():
     assert (scores[40:] != SHIPPED[40:]).mean() > 0.9
 
 
+@pytest.mark.parametrize("telling", ["flanks", "shares"])
+def test_adaptation_learns_from_words_in_the_flanks_and_from_hidden_units(telling):
+    generator, rows = np.random.default_rng(2), np.arange(COUNT)
+    table = shortlist(random_strips(COUNT), rows * 10_000)
+    for name, kind in (("flanks", np.uint8), ("shares", np.float16)):
+        values = generator.poisson(4 + 3 * (name == telling) * (rows[:, None] < 80), (COUNT, 50))
+        values = values / 10 if name == "shares" else values
+        column = pa.FixedSizeListArray.from_arrays(values.astype(kind).ravel(), 50)
+        table = table.append_column(name, column)
+    families, measures = np.where(rows < 40, rows, -1), {"noise": generator.normal(size=COUNT)}
+    added = adapt(table, measures, SHIPPED, families, families < 0)
+    assert roc_auc_score(rows[40:] < 80, added[40:]) > 0.9
+
+
 def test_too_few_families_adapt_nothing():
     assert not adapted(np.arange(40) % (FEWEST_FAMILIES - 1), 2).any()
 

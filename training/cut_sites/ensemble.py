@@ -14,6 +14,7 @@ from mirscan.sequence.intervals import overlapping, spans_of
 from mirscan.trees import BoostedTrees
 from training.cut_sites.examples import ONE_ARM
 from training.cut_sites.placing import fit_placing
+from training.cut_sites.splicing import fit_mirtrons
 lazy from training.cut_sites import fitting  # needs JAX
 
 FOLDS = frozendict(animal=4, plant=3)
@@ -73,8 +74,15 @@ def fit_networks(kingdom, examples, mirrors, genomes):
         fitting.fit_arms(examples, for_arms, rivals, kingdom, seed) for seed in range(ARM_MEMBERS)
     ]
     stems = _fit_stems(kingdom, examples, for_sites, genomes, model)
-    placing = fit_placing(examples, for_arms, model) if kingdom == "plant" else {}
-    return model.weights | _stacked("site", sites) | _stacked("arm", arms) | stems | placing
+    weights = model.weights | _stacked("site", sites) | _stacked("arm", arms) | stems
+    if kingdom == "plant":
+        return weights | fit_placing(examples, for_arms, model)
+    return weights | fit_splicing(examples, genomes)
+
+
+def fit_splicing(examples, genomes):
+    background = (duplexes_of(genome, hairpins) for genome, hairpins, _ in _parts(genomes, 1))
+    return fit_mirtrons(examples, background, sum(g.run.plan.bases for g in genomes) / 1e6)
 
 
 def _fit_stems(kingdom, examples, weights, genomes, model):

@@ -5,6 +5,8 @@ unlabelled hairpins. With few genes its prior keeps the correction near 0. Each 
 as if it, and for a gene its whole family, had been left out of the fit.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import pyarrow as pa
 from scipy.linalg import cho_factor, cho_solve, solve_triangular
@@ -20,7 +22,11 @@ MOST_ROWS, BACKGROUND_CENTRES = 30_000, 200
 # How far the correction may bend. A plant's conserved genes are too unlike its young ones for much.
 AMPLITUDES = frozendict(animal=3.0, plant=0.7)
 MEASURE_SPREAD, SLOPE_SPREAD = 0.2, 0.3  # of the weight of each measure, and of the score itself
-NEWTON_STEPS, LARGEST_STEP = 8, 4
+WORD_SPREAD, SHARE_SPREAD = 0.06, 0.6  # of a word in the flanks, and of a hidden unit's share
+SHARE_COMPONENTS = 48  # the members' units say much the same
+NEWTON_STEPS = 8
+# In log odds. After a step that is small enough, the next would be a tenth of it.
+LARGEST_STEP, SMALL_ENOUGH_STEP = 4, 0.5
 PAIRED_TRAIT = 15
 
 
@@ -47,11 +53,13 @@ def adapt(
     root = np.linalg.cholesky(_similarity(centres, centres) + 1e-3 * np.eye(len(centres)))
     basis = solve_triangular(root, np.eye(len(root)), lower=True).T.astype(np.float32)
     centred = scores - np.median(scores[genes])
+    details = _details(shortlist, others) if "flanks" in shortlist.column_names else None
 
     def design(rows: np.ndarray) -> np.ndarray:
         columns = (
             _similarity(points[rows], centres) @ basis * AMPLITUDES[kingdom],
             MEASURE_SPREAD * measured[rows],
+            *(details(rows) if details else ()),
             SLOPE_SPREAD * centred[rows],
             np.full(len(rows), 10),
         )
@@ -63,6 +71,20 @@ def adapt(
     added = np.concatenate([design(np.r_[block]) @ weights for block in blocks(len(scores))])
     added[fitted] = left_out
     return _on_the_same_scale(scores + added, scores, unlabelled) - scores
+
+
+def _details(shortlist: pa.Table, others: np.ndarray) -> Callable[[np.ndarray], list[np.ndarray]]:
+    """Linear terms for any rows. They are too many to hold as floats for a whole genome."""
+    counts, shares = array_of(shortlist, "flanks"), array_of(shortlist, "shares")
+    usual = np.sqrt(counts[others], dtype=np.float32)
+    centre, scale = usual.mean(axis=0), WORD_SPREAD / (usual.std(axis=0) + 1e-3)
+    usual_share = shares[others].mean(axis=0, dtype=np.float32)
+    deviations = shares[others] - usual_share
+    components = np.linalg.eigh(deviations.T @ deviations)[1][:, -SHARE_COMPONENTS:]
+    return lambda rows: [
+        (np.sqrt(counts[rows], dtype=np.float32) - centre) * scale,
+        (shares[rows] - usual_share) @ components * SHARE_SPREAD,
+    ]
 
 
 def _on_the_same_scale(adapted: np.ndarray, scores: np.ndarray, among: np.ndarray) -> np.ndarray:
@@ -118,7 +140,10 @@ def _fit(
         scaled = design * np.sqrt(chances * (1 - chances))[:, None]
         curvature = cho_factor(scaled.T @ scaled + np.eye(len(weights)))
         step = cho_solve(curvature, design.T @ (is_gene - chances) - weights).astype(np.float32)
-        weights += step * min(1, LARGEST_STEP / abs(design @ step).max())
+        size = abs(design @ step).max()
+        weights += step * min(1, LARGEST_STEP / size)
+        if size < SMALL_ENOUGH_STEP:
+            break
     added = design @ weights
     chances = expit(offsets + added)
     spread = design @ cho_solve(curvature, np.eye(len(weights))).astype(np.float32)

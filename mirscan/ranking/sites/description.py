@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
+from mirscan.duplex.model import CutModel
 from mirscan.duplex.sites import Duplexes, Sites
 from mirscan.features import context
 from mirscan.features.words import word_counts
@@ -17,11 +18,19 @@ from mirscan.sequence.words import NO_WORD, row_of_letters, words_of
 LOWER_STEM, FLANKS, LONGEST_ARM = 12, 26, 35
 SHUFFLES = 4
 SURROUNDINGS = 520
-UPSTREAM_REACHES = (400, 100)
+# The length of the words that are counted in a flank, and its reach, which is negative upstream.
+PROMOTER_WORDS = (2, -400), (2, -100)
+FLANK_WORDS = (3, -1000), (3, 1000), (3, -100), (3, 100), (4, -400)
+ADAPTED_IN_DETAIL = "animal"  # a plant's known genes are too few, and too unlike its young ones
 
 
 def describe(
-    genome: Genome, hairpins: pa.Table, duplexes: Duplexes, sites: Sites, temperature: float
+    genome: Genome,
+    hairpins: pa.Table,
+    duplexes: Duplexes,
+    sites: Sites,
+    model: CutModel,
+    temperature: float,
 ) -> dict[str, object]:
     """Columns, row for row with the hairpins and their sites.
 
@@ -40,8 +49,13 @@ def describe(
     arrays = {
         "strips": duplexes.strips(sites),
         "distances": duplexes.distances(sites),
-        "upstream": _upstream_words(genome, hairpins),
+        "upstream": _words_beside(genome, hairpins, PROMOTER_WORDS).astype(np.int16),
     }
+    if model.kingdom == ADAPTED_IN_DETAIL:
+        arrays["flanks"] = (
+            _words_beside(genome, hairpins, FLANK_WORDS).clip(0, 255).astype(np.uint8)
+        )
+        arrays["shares"] = model.site_shares(duplexes, sites).astype(np.float16)
     return (
         {"cut_start": cut_start, "cut_end": cut_end, "track": genome.tracks(hairpins)}
         | {name: values.astype(np.float32) for name, values in measures.items()}
@@ -103,9 +117,15 @@ def _surroundings(genome: Genome, hairpins: pa.Table) -> dict[str, np.ndarray]:
     }
 
 
-def _upstream_words(genome: Genome, hairpins: pa.Table) -> np.ndarray:
-    """Dinucleotide counts, in which a promoter shows."""
-    codes, offsets = encode(genome.around(hairpins, max(UPSTREAM_REACHES)))
-    starts = offsets[:-1] + max(UPSTREAM_REACHES)
-    counts = [word_counts(gather(codes, starts - reach, starts), 2) for reach in UPSTREAM_REACHES]
-    return np.hstack(counts).astype(np.int16)
+def _words_beside(
+    genome: Genome, hairpins: pa.Table, words: tuple[tuple[int, int], ...]
+) -> np.ndarray:
+    """Counts, in which a promoter or a host gene's introns show."""
+    furthest = max(abs(reach) for _, reach in words)
+    codes, offsets = encode(genome.around(hairpins, furthest))
+    starts, ends = offsets[:-1] + furthest, offsets[1:] - furthest
+    counts = []
+    for length, reach in words:
+        flank = (starts + reach, starts) if reach < 0 else (ends, ends + reach)
+        counts.append(word_counts(gather(codes, *flank), length))
+    return np.hstack(counts)

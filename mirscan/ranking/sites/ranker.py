@@ -25,7 +25,7 @@ from mirscan.sequence.intervals import leaders, same_places
 from mirscan.sequence.packing import letters_of
 from mirscan.weights import checksum
 
-DEFINITION = 2  # raise this whenever the shortlist changes, so that caches are not reused
+DEFINITION = 3  # raise this whenever the shortlist changes, so that caches are not reused
 # The default list ends at the score that lets this many false calls through in the training
 # genomes. Many of a plant's there are undescribed genes. A virus is so small, and so dense with
 # genes, that it can afford more.

@@ -37,8 +37,12 @@ def weigh(
         part: [name for name in names if name in measures and name in weights]
         for part, names in MEASURES.items()
     }
-    return {
+    weighed = {
         part: np.sum([np.interp(measures[name], *weights[name]) for name in names], axis=0)
         for part, names in parts.items()
         if names
     }
+    if "mirtron" in measures:
+        # Cutting and splicing are alternatives, so their odds add.
+        weighed["mirtron"] = np.logaddexp(0, measures["mirtron"] - weighed["cut_site"])
+    return weighed
