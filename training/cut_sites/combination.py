@@ -69,7 +69,7 @@ def shortlist_genome(genome, model, examples):
     table = with_columns(
         table, dict(zip(("cut_site", "stem"), members[np.arange(len(table)), folds].T, strict=True))
     )
-    measures = terms.measure(table)
+    measures = terms.measure(run.genome, table)
     measures["seed"] = _seed_odds(table, folds, examples, model.kingdom)
     views = np.flatnonzero((gene >= 0) & ~table["minus"].to_numpy())
     views = views[np.argsort(-measures["cut_site"][views])]

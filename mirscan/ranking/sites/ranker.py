@@ -128,7 +128,7 @@ def load_shortlist(scan: Scan, resources: Resources, kingdom: str) -> Shortlist:
     regions = map(scan.region, range(len(screened.first_rows) - 1))
     bases = sum(np.count_nonzero(letters_of(scan.genome.packed(*region))) for region in regions)
     scores = np.concatenate([part["score"].to_numpy() for _, part in screened.parts(["score"])])
-    return Shortlist(table, terms.measure(table), scores, bases / 1e6)
+    return Shortlist(table, terms.measure(scan.genome, table), scores, bases / 1e6)
 
 
 def _screen(kingdom: str, genome: Genome, hairpins: pa.Table, region: tuple[int, int]) -> pa.Table:

@@ -9,7 +9,9 @@ from collections.abc import Mapping
 import numpy as np
 import pyarrow as pa
 
+from mirscan.homology.species import is_vertebrate
 from mirscan.ranking.sites import neighbours
+from mirscan.sequence.genome import Genome
 
 MEASURES = frozendict(
     cut_site=("cut_site",),
@@ -19,14 +21,17 @@ MEASURES = frozendict(
     seed=("seed",),
     cluster=("cluster",),
 )
+# Short introns are rare in vertebrates, so mirtrons are a 30th of the share that they are in flies.
+VERTEBRATE_MIRTRON_COST = 3.4
 
 
-def measure(shortlist: pa.Table) -> dict[str, np.ndarray]:
+def measure(genome: Genome, shortlist: pa.Table) -> dict[str, np.ndarray]:
     """All but the seed's and the cluster's, which depend on the genes that are known."""
     stored = [field.name for field in shortlist.schema if field.type == pa.float32()]
-    return {name: shortlist[name].to_numpy() for name in stored} | {
-        "look_alikes": neighbours.look_alikes(shortlist)
-    }
+    measures = {name: shortlist[name].to_numpy() for name in stored}
+    if "mirtron" in measures and is_vertebrate(genome):
+        measures["mirtron"] = measures["mirtron"] - VERTEBRATE_MIRTRON_COST
+    return measures | {"look_alikes": neighbours.look_alikes(shortlist)}
 
 
 def weigh(
