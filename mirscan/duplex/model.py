@@ -15,8 +15,10 @@ from mirscan.duplex.networks import (
     AROUND_3P,
     SPACINGS,
     TRAITS,
+    SiteInputs,
     arm_network,
     ramps,
+    site_inputs,
     site_network,
     site_units,
 )
@@ -103,17 +105,14 @@ class CutModel:
         flat, members = Sites(*map(np.ravel, sites)), self._members("site")
         scores = np.empty((len(flat.row), len(members)), np.float32)
         for block in blocks(len(scores), SITES_AT_ONCE):
-            some = flat.take(np.r_[block])
-            inputs = TRAITS[duplexes.strips(some)], ramps(duplexes.distances(some))
-            scores[block] = np.transpose([site_network(member, *inputs) for member in members])
+            inputs = _site_inputs(duplexes, flat.take(np.r_[block]))
+            scores[block] = np.transpose([site_network(member, inputs) for member in members])
         return scores.reshape(*sites.row.shape, len(members))
 
     def site_shares(self, duplexes: Duplexes, sites: Sites) -> np.ndarray:
         """What each hidden unit of each member adds to each site's score."""
-        inputs = TRAITS[duplexes.strips(sites)], ramps(duplexes.distances(sites))
-        return np.hstack(
-            [site_units(each, *inputs) * each["out"] for each in self._members("site")]
-        )
+        inputs = _site_inputs(duplexes, sites)
+        return np.hstack([site_units(each, inputs) * each["out"] for each in self._members("site")])
 
     def cuts(self, duplexes: Duplexes) -> Cuts:
         sites, close = self.close_sites(duplexes, RANKED_SITES, RANKED_GAP)
@@ -200,6 +199,10 @@ class CutModel:
     def _members(self, network: str) -> list[dict[str, np.ndarray]]:
         arrays = within(self.weights, network)
         return [dict(zip(arrays, each, strict=True)) for each in zip(*arrays.values(), strict=True)]
+
+
+def _site_inputs(duplexes: Duplexes, sites: Sites) -> SiteInputs:
+    return site_inputs(TRAITS[duplexes.strips(sites)], ramps(duplexes.distances(sites)))
 
 
 class ArmInputs(NamedTuple):

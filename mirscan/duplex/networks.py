@@ -5,7 +5,7 @@ during training. All have one hidden layer, because there are only about 800 fam
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -56,6 +56,7 @@ def _band_weights() -> np.ndarray:
 
 
 TRAITS, BAND_WEIGHTS = _traits(), _band_weights()
+WINDOW_BANDS = BAND_WEIGHTS[:, MOTIF // 2 : -(MOTIF // 2)].copy()  # by a window's middle
 # Seeds would be memorised, so the arms' network sees little of the letters away from the cuts.
 FADED = np.ones((len(STRIP), TRAITS.shape[1]), np.float32)
 FADED[abs(STRIP - 0.5) > 4, :LETTER_TRAITS] = 0.3
@@ -81,22 +82,35 @@ def screen_network(weights: Weights, traits: Array, lengths: Array) -> Array:
     return hidden.clip(0) @ weights["out"] + weights["offset"]
 
 
-def site_network(weights: Weights, traits: Array, ramps: Array, keep: Array = 1) -> Array:
-    """The log odds that Microprocessor, or a plant's DCL1, cuts at each site."""
-    return (site_units(weights, traits, ramps) * keep) @ weights["out"] + weights["offset"]
+class SiteInputs(NamedTuple):
+    """What the members of an ensemble can share."""
+
+    traits: Array
+    windows: Array  # the traits of each MOTIF bases in a row
+    bands: Array
+    ramps: Array
 
 
-def site_units(weights: Weights, traits: Array, ramps: Array) -> Array:
-    """The hidden layer of `site_network`."""
-    xp, trimmed = traits.__array_namespace__(), slice(MOTIF // 2, -(MOTIF // 2))
+def site_inputs(traits: Array, ramps: Array) -> SiteInputs:
     shifted = [traits[:, :, at : len(STRIP) - MOTIF + 1 + at] for at in range(MOTIF)]
-    motifs = (_times(xp.concat(shifted, axis=-1), weights["motifs"]) + weights["floor"]).clip(0)
-    bands = BAND_WEIGHTS[:, trimmed] @ xp.concat([traits[:, :, trimmed], motifs], axis=-1)
+    windows = traits.__array_namespace__().concat(shifted, axis=-1)
+    return SiteInputs(traits, windows, WINDOW_BANDS @ shifted[MOTIF // 2], ramps)
+
+
+def site_network(weights: Weights, inputs: SiteInputs, keep: Array = 1) -> Array:
+    """The log odds that Microprocessor, or a plant's DCL1, cuts at each site."""
+    return (site_units(weights, inputs) * keep) @ weights["out"] + weights["offset"]
+
+
+def site_units(weights: Weights, inputs: SiteInputs) -> Array:
+    """The hidden layer of `site_network`."""
+    motifs = (_times(inputs.windows, weights["motifs"]) + weights["floor"]).clip(0)
+    bands = motifs.__array_namespace__().concat([inputs.bands, WINDOW_BANDS @ motifs], axis=-1)
     hidden = (
-        _flat(traits, 3) @ weights["strips"]
+        _flat(inputs.traits, 3) @ weights["strips"]
         + _flat(_times(motifs, weights["summary"]), 3) @ weights["placed_motifs"]
         + _flat(bands, 3) @ weights["bands"]
-        + ramps @ weights["ramps"]
+        + inputs.ramps @ weights["ramps"]
         + weights["bias"]
     )
     return hidden.clip(0)

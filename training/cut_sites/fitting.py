@@ -94,7 +94,9 @@ def fit_sites(examples, weights, rivals, opposed, background, seed):
             _kept(one, LETTER_DROPOUT, (*strips.shape, 1))
         )
         scores = networks.site_network(
-            network, traits, ramps, _kept(other, UNIT_DROPOUT, (len(strips), SITE_UNITS))
+            network,
+            networks.site_inputs(traits, ramps),
+            _kept(other, UNIT_DROPOUT, (len(strips), SITE_UNITS)),
         )
         sites, mirrors = jnp.split(scores[:-NEGATIVES], [POSITIVES * SITES_OF_A_POSITIVE])
         sites, mirrors = sites.reshape(POSITIVES, -1), mirrors.reshape(POSITIVES, -1)
@@ -256,7 +258,10 @@ def _true_and_rival_starts(true, rivals, random):
 def _hardest(network, background):
     scores = [
         networks.site_network(
-            network, TRAITS[background.strips[block]], ramps(background.distances[block])
+            network,
+            networks.site_inputs(
+                TRAITS[background.strips[block]], ramps(background.distances[block])
+            ),
         )
         for block in blocks(len(background.folds), model.SITES_AT_ONCE)
     ]
