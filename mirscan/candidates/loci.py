@@ -1,6 +1,6 @@
 """From the genes and the best hairpins to a ranked table of loci, with what is known of each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,7 @@ from mirscan.arrays import with_columns
 from mirscan.candidates.groups import copy_groups, most_holders
 from mirscan.candidates.pool import gene_hairpins, place_genes, proposed_hairpins, ranked_hairpins
 from mirscan.candidates.schema import LOCI
-from mirscan.duplex.arms import Arms
+from mirscan.duplex.arms import PREDICTION, Arms
 from mirscan.duplex.model import kingdom_of, shipped_model
 from mirscan.evidence.protocol import Evidence, Query
 from mirscan.hairpins.scanned import Scan
@@ -37,6 +37,8 @@ class LocusFinder:
     temperature: float
     homology: Homology
     evidence: Evidence
+    # Each hairpin's predicted spans and strengths. Finders in one genome and clade can share them.
+    predicted: dict[tuple[object, ...], tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
 
     def genes_alone(self) -> Loci:
         """With any other loci that the evidence confirms."""
@@ -68,8 +70,7 @@ class LocusFinder:
         if others:
             hairpins = _stacked([hairpins, others.filter(~self.evidence.excluded(others))])
 
-        model = shipped_model(kingdom_of(self._clade))
-        arms = Arms.predicted(genome, hairpins, model, self.temperature)
+        arms = self._predicted_arms(hairpins)
         place_genes(genome, genes, arms)
         hairpins = arms.enclosed(genome, hairpins, self.temperature)
         found = self.evidence.assess(Query(hairpins, arms, self._clade, self.temperature))
@@ -87,6 +88,18 @@ class LocusFinder:
         absent = {x.name: pa.nulls(len(table)) for x in LOCI if x.name not in table.column_names}
         table = with_columns(table, absent).select(LOCI.names).cast(LOCI)
         return Loci(table, with_columns(hairpins.select(["id"]), found.columns).take(order))
+
+    def _predicted_arms(self, hairpins: pa.Table) -> Arms:
+        columns = (hairpins[name].to_pylist() for name in ("id", "structure", "examined"))
+        keys = list(zip(*columns, strict=True))
+        new = np.flatnonzero([key not in self.predicted for key in keys])
+        model = shipped_model(kingdom_of(self._clade))
+        arms = Arms.predicted(self.genome, hairpins.take(new), model, self.temperature)
+        for row, spans, strengths in zip(new, arms.spans, arms.strengths, strict=True):
+            self.predicted[keys[row]] = spans, strengths
+        spans = np.array([self.predicted[key][0] for key in keys], np.int64).reshape(-1, 2, 2)
+        strengths = np.array([self.predicted[key][1] for key in keys]).reshape(-1, 2)
+        return Arms(spans, np.full(strengths.shape, PREDICTION), strengths)
 
     def _with_copies(self, loci: pa.Table, is_paper: bool) -> pa.Table:
         """The paper's method knows no repeats."""

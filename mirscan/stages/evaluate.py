@@ -2,6 +2,7 @@
 
 import logging
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -42,19 +43,20 @@ def evaluate(
     """The table of measures, which is also the first of the outputs."""
     require_hairpins(run)
     scan, resources = run.scan, RunResources(run, workers, settings.aligner)
-    truth = Truth(scan, reference, find_genes(run, workers, reference, settings))
+    homology = find_genes(run, workers, reference, settings)
+    truth = Truth(scan, reference, homology)
     if (families := len(set(truth.families[truth.counted]))) < 2:
         raise InputError(
             f"{reference.name}: cross-validation needs two families in this genome, "
             f"and {families} match; supply this species' precursors"
         )
     ranker, outcomes = load_ranker(scan, resources, settings, evidence.excluded), defaultdict(list)
+    finder = LocusFinder(scan.genome, scan.settings.temperature, homology, evidence)
     for number, trial in enumerate(truth.trials(experiment, resources.negative_rows(reference)), 1):
         logger.info("evaluate: round %d, %s; %d hidden", number, trial.name, trial.hidden.sum())
         ranking = ranker.rank(reference, trial.homology, trial.negative_rows)
-        finder = LocusFinder(scan.genome, scan.settings.temperature, trial.homology, evidence)
-        loci = finder.with_ranking(scan, ranking, RANKED_LOCI).table
-        ranked = cut_off(scan.genome, loci, ranking, Length()).ranked
+        loci = replace(finder, homology=trial.homology).with_ranking(scan, ranking, RANKED_LOCI)
+        ranked = cut_off(scan.genome, loci.table, ranking, Length()).ranked
         # Hiding a family from the positives does not take it out of the shipped model.
         seen = np.isin(truth.families, seen_families()) & isinstance(ranking, LogOdds)
         for name, chosen in ((trial.name, ~seen), (f"{trial.name}, seen in training", seen)):
