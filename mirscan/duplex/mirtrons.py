@@ -19,7 +19,7 @@ OVERHANGS = OVERHANG + np.array([-1, 0, 1])
 DONOR, ACCEPTOR, PYRIMIDINE_TRACT = np.arange(2, 6), np.arange(-7, -3), np.arange(-17, -7)
 NO_INTRON = -15.0  # the least log odds
 LIKELY = -7.0  # about 3 hairpins in each Mb score so high
-ARM, GUIDE_SIDE = 22, 1  # the 5p arm starts with G, which Argonaute avoids
+GUIDE_SIDE = 1  # the 5p arm starts with G, which Argonaute avoids
 
 
 class Introns(NamedTuple):
@@ -70,10 +70,3 @@ def best_introns(weights: Weights, duplexes: Duplexes, sites: Sites) -> tuple[In
     odds = intron_traits(duplexes, introns) @ weights["slopes"] + weights["offset"]
     best = first_of_each(introns.sites.row, -odds)
     return introns.take(best), odds[best]
-
-
-def spliced_arms(duplexes: Duplexes, introns: Introns) -> tuple[np.ndarray, int]:
-    """By intron and side, from the hairpin's first base, and the guide's side."""
-    starts = np.column_stack([introns.sites.start, introns.ends - ARM])
-    starts -= duplexes.origins[introns.sites.row, None]
-    return np.stack([starts, starts + ARM], axis=2), GUIDE_SIDE

@@ -10,7 +10,7 @@ from scipy.special import logsumexp
 
 from mirscan.arrays import best_of_each, blocks
 from mirscan.duplex.counts import site_counts
-from mirscan.duplex.mirtrons import LIKELY, NO_INTRON, best_introns, spliced_arms
+from mirscan.duplex.mirtrons import GUIDE_SIDE, LIKELY, NO_INTRON, Introns, best_introns
 from mirscan.duplex.networks import (
     AROUND_3P,
     SPACINGS,
@@ -128,7 +128,9 @@ class CutModel:
         again = self.cuts(refold(duplexes, cuts.sites, temperature).duplexes)
         return np.logaddexp(cuts.scores, again.scores) - np.float32(np.log(2))
 
-    def careful_arms(self, duplexes: Duplexes, temperature: float) -> PredictedArms:
+    def careful_arms(
+        self, duplexes: Duplexes, temperature: float, mirtron_cost: float = 0
+    ) -> PredictedArms:
         if self.kingdom != REFOLDED_KINGDOM:
             return self.arms(duplexes)
         cuts = self.cuts(duplexes)
@@ -137,9 +139,17 @@ class CutModel:
         spans += fresh.shifts[:, None, None]
         introns, odds = best_introns(self._splicing, duplexes, duplexes.sites(self.kingdom))
         cut_odds = np.interp(cuts.scores.mean(axis=1), *self.weights["weights/cut_site"])
-        introns = introns.take(odds > np.maximum(cut_odds[introns.sites.row], LIKELY))
-        spans[introns.sites.row], guides[introns.sites.row] = spliced_arms(duplexes, introns)
+        introns = introns.take(odds - mirtron_cost > cut_odds[introns.sites.row].clip(LIKELY))
+        rows = introns.sites.row
+        spans[rows], guides[rows] = self.spliced_arms(duplexes, introns), GUIDE_SIDE
         return PredictedArms(spans, guides)
+
+    def spliced_arms(self, duplexes: Duplexes, introns: Introns) -> np.ndarray:
+        """Splicing gives the outer ends, so only Dicer's cut is left to place."""
+        sites = Sites(*(column[:, None] for column in introns.sites))
+        spans = self._arms_among(duplexes, sites, np.zeros(sites.row.shape)).spans
+        spans[:, 1, 1] = introns.ends - duplexes.origins[introns.sites.row]
+        return spans
 
     def stem_scores(self, hairpins: pa.Table) -> np.ndarray:
         """By member: the log odds by the whole stem, most of which a long hairpin's site misses."""
@@ -154,8 +164,12 @@ class CutModel:
         sites, close = self.close_sites(duplexes, count, RANKED_GAP if roughly else PLACED_GAP)
         rated = np.full(close.shape, -np.inf, np.float32)
         rated[close] = self._second_opinion(duplexes, sites.take(close))
-        starts, guides = np.zeros((len(duplexes), 2), np.int64), np.zeros(len(duplexes), np.int64)
-        for block in blocks(len(duplexes), ARM_SITES_AT_ONCE // count):
+        return self._arms_among(duplexes, sites, rated)
+
+    def _arms_among(self, duplexes: Duplexes, sites: Sites, rated: np.ndarray) -> PredictedArms:
+        """Each row of `sites` holds one hairpin's choices, and `rated` the second opinion."""
+        starts, guides = np.zeros((len(rated), 2), np.int64), np.zeros(len(rated), np.int64)
+        for block in blocks(len(rated), ARM_SITES_AT_ONCE // rated.shape[1]):
             some = sites.take(np.r_[block])
             inputs = arm_inputs(duplexes, some, self.kingdom)
             traits = TRAITS[inputs.strips], inputs.ramps, TRAITS[inputs.at_3p], inputs.sizes
@@ -167,7 +181,8 @@ class CutModel:
             starts[block], guides[block] = self._likeliest(scores, some.start, inputs.starts_3p)
         ends = duplexes.opposite[starts[:, ::-1]] + OVERHANG + 1
         ends = starts + (ends - starts).clip(*ARM_LENGTHS[self.kingdom])
-        return PredictedArms(np.stack([starts, ends], 2) - duplexes.origins[:, None, None], guides)
+        origins = duplexes.origins[sites.row[:, :1, None]]
+        return PredictedArms(np.stack([starts, ends], 2) - origins, guides)
 
     def _second_opinion(self, duplexes: Duplexes, sites: Sites) -> np.ndarray:
         """Log odds among a hairpin's sites: by trees if there are any, or else by their network."""

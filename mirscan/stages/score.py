@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -27,15 +28,21 @@ SEQUENCES_AT_ONCE = 5_000
 INTRINSIC = ("cut_site", "mirtron", "fold")
 
 
+class Background(NamedTuple):
+    """What a run contributes, so that a sequence scores as it would there."""
+
+    settings: ScanSettings
+    rivals: np.ndarray  # the ascending scores of its shortlisted loci
+    mirtron_cost: float = 0
+
+
 def score(path: Path, out: Path, prefix: Path, clade: str | None) -> pa.Table:
     """One row a sequence, in the file's order. `rank` needs a prediction at the prefix."""
     batches = read_precursors(path, SHORTEST, LARGEST_WINDOW).to_batches(SEQUENCES_AT_ONCE)
     told, is_ranked = _earlier(Path(f"{prefix}.json"))
     model = shipped_model(kingdom_of(clade or told or "animal"))
-    settings, rivals = ScanSettings(), np.zeros(0)
-    if is_ranked:
-        settings, rivals = _of_run(Run(out), model)
-    return pa.concat_tables(_scored(batch, model, settings, rivals) for batch in batches)
+    background = _of_run(Run(out), model) if is_ranked else Background(ScanSettings(), np.zeros(0))
+    return pa.concat_tables(_scored(batch, model, background) for batch in batches)
 
 
 def _earlier(path: Path) -> tuple[str | None, bool]:
@@ -49,12 +56,12 @@ def _earlier(path: Path) -> tuple[str | None, bool]:
         raise InputError(f"{path}: damaged, or not mirscan's; use another --prefix") from None
 
 
-def _of_run(run: Run, model: CutModel) -> tuple[ScanSettings, np.ndarray]:
-    """Its settings, and the ascending scores of its shortlisted loci."""
+def _of_run(run: Run, model: CutModel) -> Background:
     with Workers() as workers:
         shortlist = load_shortlist(run.scan, RunResources(run, workers, None), model.kingdom)
     scores = _intrinsic(shortlist.measures, model)
-    return run.settings, np.sort(scores[np.unique(leaders(shortlist.spans, -scores))])
+    rivals = np.sort(scores[np.unique(leaders(shortlist.spans, -scores))])
+    return Background(run.settings, rivals, terms.mirtron_cost(run.genome))
 
 
 def _intrinsic(measures: dict[str, np.ndarray], model: CutModel) -> np.ndarray:
@@ -62,16 +69,15 @@ def _intrinsic(measures: dict[str, np.ndarray], model: CutModel) -> np.ndarray:
     return np.sum([parts[name] for name in INTRINSIC if name in parts], axis=0).round(3)
 
 
-def _scored(
-    records: pa.RecordBatch, model: CutModel, settings: ScanSettings, rivals: np.ndarray
-) -> pa.Table:
+def _scored(records: pa.RecordBatch, model: CutModel, background: Background) -> pa.Table:
     """All but `name` is null for a record that has no hairpin."""
+    settings, rivals, cost = background
     cut = embed(records["sequence"], np.full(FLANK, N, np.uint8), settings)
     duplexes = Duplexes(cut)
     cuts = model.cuts(duplexes)
     cut_site = model.pooled_scores(duplexes, cuts, settings.temperature).mean(axis=1)
     measures = {"cut_site": cut_site, "stem": model.stem_scores(cut).mean(axis=1)}
-    measures |= model.mirtron_odds(duplexes, duplexes.sites(model.kingdom))
+    measures |= terms.charged(model.mirtron_odds(duplexes, duplexes.sites(model.kingdom)), cost)
     scores = _intrinsic(measures | fold_measures(duplexes, cuts.sites, settings.temperature), model)
     outranked = np.searchsorted(rivals, scores, side="right")
     ranks = pa.array(len(rivals) - outranked + 1, mask=outranked == 0)

@@ -11,6 +11,7 @@ import pytest
 
 from mirscan import api
 from mirscan.candidates.schema import SCORE_PARTS
+from mirscan.duplex.arms import Arms
 from mirscan.errors import InputError, UsageError
 from mirscan.output.writers import COUNTS, SUFFIXES
 from mirscan.ranking.sites.adaptation import adapt
@@ -322,6 +323,19 @@ def test_evaluate(planted, capsys, monkeypatch, few_examined, options, tests, le
     assert len(rows) == tests
     assert max(float(row["average_precision"]) for row in rows) > least
     assert (planted.folder / "run" / "evaluation.png").stat().st_size > 0
+
+
+def test_evaluate_predicts_a_hairpins_arms_once(planted, monkeypatch, few_examined):
+    monkeypatch.setattr("mirscan.stages.evaluate.RANKED_LOCI", 100)
+    counts, predicted = [], Arms.predicted
+
+    def counted(genome, hairpins, *rest):
+        counts.append(len(hairpins))
+        return predicted(genome, hairpins, *rest)
+
+    monkeypatch.setattr(Arms, "predicted", counted)
+    assert planted.command("evaluate", "--positives", planted.folder / "positives.fa") == 0
+    assert len(counts) >= 5 and sum(counts) < 3 * counts[0]
 
 
 def test_streamed_tables_equal_loaded_ones(planted):

@@ -1,6 +1,7 @@
 """The weights of the score's parts, and what a score means, from the planted genomes.
 
-Every hairpin is scored by the network that saw neither its family nor its part of the genome.
+Every hairpin is scored by the network that saw neither its family nor its part of the genome. The
+small model of mirtrons is the exception: it has seen all.
 """
 
 from typing import NamedTuple

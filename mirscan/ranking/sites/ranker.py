@@ -206,7 +206,7 @@ def _error_rates(
     genes, families, origin = held_out
     note = (
         f"Recall is estimated from {origin}: {len(genes):,} in {len(set(families)):,} families, "
-        "each scored without homology by models that had not seen its family."
+        "each scored without homology by networks that had not seen its family."
     )
     return ErrorRates(
         genes, families, false, proneness * shortlist.megabases / megabases, cutoff, note, gauge

@@ -29,9 +29,17 @@ def measure(genome: Genome, shortlist: pa.Table) -> dict[str, np.ndarray]:
     """All but the seed's and the cluster's, which depend on the genes that are known."""
     stored = [field.name for field in shortlist.schema if field.type == pa.float32()]
     measures = {name: shortlist[name].to_numpy() for name in stored}
-    if "mirtron" in measures and is_vertebrate(genome):
-        measures["mirtron"] = measures["mirtron"] - VERTEBRATE_MIRTRON_COST
-    return measures | {"look_alikes": neighbours.look_alikes(shortlist)}
+    measures["look_alikes"] = neighbours.look_alikes(shortlist)
+    return charged(measures, mirtron_cost(genome))
+
+
+def mirtron_cost(genome: Genome) -> float:
+    return VERTEBRATE_MIRTRON_COST * is_vertebrate(genome)
+
+
+def charged(measures: dict[str, np.ndarray], cost: float) -> dict[str, np.ndarray]:
+    """With the cost taken from a mirtron's log odds, if the kingdom has them."""
+    return measures | ({"mirtron": measures["mirtron"] - cost} if "mirtron" in measures else {})
 
 
 def weigh(
