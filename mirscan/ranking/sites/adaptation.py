@@ -68,8 +68,10 @@ def adapt(
     weights, left_out = _fit(
         design(fitted), centred[fitted], np.r_[families[genes], np.full(len(others), -1)]
     )
-    added = np.concatenate([design(np.r_[block]) @ weights for block in blocks(len(scores))])
+    added, rest = np.zeros(len(scores)), np.setdiff1d(np.arange(len(scores)), fitted)
     added[fitted] = left_out
+    for block in blocks(len(rest)):
+        added[rest[block]] = design(rest[block]) @ weights
     return _on_the_same_scale(scores + added, scores, unlabelled) - scores
 
 
@@ -138,7 +140,7 @@ def _fit(
     for _ in range(NEWTON_STEPS):
         chances = expit(offsets + design @ weights).astype(np.float32)
         scaled = design * np.sqrt(chances * (1 - chances))[:, None]
-        curvature = cho_factor(scaled.T @ scaled + np.eye(len(weights)))
+        curvature = cho_factor(scaled.T @ scaled + np.eye(len(weights)), lower=True)
         step = cho_solve(curvature, design.T @ (is_gene - chances) - weights).astype(np.float32)
         size = abs(design @ step).max()
         weights += step * min(1, LARGEST_STEP / size)
@@ -146,13 +148,13 @@ def _fit(
             break
     added = design @ weights
     chances = expit(offsets + added)
-    spread = design @ cho_solve(curvature, np.eye(len(weights))).astype(np.float32)
+    whitened = solve_triangular(curvature[0].astype(np.float32), design.T, lower=True).T
     errors, curves = is_gene - chances, chances * (1 - chances)
-    leverage = np.einsum("ij,ij->i", spread, design)
+    leverage = np.einsum("ij,ij->i", whitened, whitened)
     left_out = added - leverage * errors / (1 - leverage * curves)
     for family in np.unique(families[is_gene]):
         rows = np.flatnonzero(families == family)
-        block = spread[rows] @ design[rows].T
+        block = whitened[rows] @ whitened[rows].T
         left_out[rows] = added[rows] - block @ np.linalg.solve(
             np.eye(len(rows)) - curves[rows, None] * block, errors[rows]
         )
