@@ -200,7 +200,8 @@ def test_the_methods_say_only_what_was_done(predicted):
     assert "10 known genes, 10 homologs and 10 novel candidates" in summary.methods
     assert "1,234 hairpins" in summary.methods and "BLAST" not in summary.methods
     fast = methods_paragraph(replace(summary, settings=summary.settings | {"rule": "fast"}))
-    assert "600-nt windows" in summary.methods and "windows" not in fast and "repeats" in fast
+    assert "600-nt windows" in summary.methods and "windows" not in fast
+    assert "inverted repeats that span up to half of 600 nt" in fast
     annotated = replace(
         summary,
         hairpins=None,
