@@ -17,7 +17,6 @@ from mirscan.hairpins.scanned import Scan
 from mirscan.homology.homology import Homology
 from mirscan.homology.verdict import REPEAT_COPIES, REPEAT_MASKED
 from mirscan.ranking.protocol import Classification, Ranking
-from mirscan.ranking.sites.terms import mirtron_cost
 from mirscan.sequence.alphabet import encode
 from mirscan.sequence.copies import copies_and_masking
 from mirscan.sequence.genome import Genome
@@ -94,10 +93,8 @@ class LocusFinder:
         columns = (hairpins[name].to_pylist() for name in ("id", "structure", "examined"))
         keys = list(zip(*columns, strict=True))
         new = np.flatnonzero([key not in self.predicted for key in keys])
-        model = shipped_model(kingdom_of(self._clade))
-        arms = Arms.predicted(
-            self.genome, hairpins.take(new), model, self.temperature, mirtron_cost(self.genome)
-        )
+        model = shipped_model(kingdom_of(self._clade)).for_genome(self.genome)
+        arms = Arms.predicted(self.genome, hairpins.take(new), model, self.temperature)
         for row, spans, strengths in zip(new, arms.spans, arms.strengths, strict=True):
             self.predicted[keys[row]] = spans, strengths
         spans = np.array([self.predicted[key][0] for key in keys], np.int64).reshape(-1, 2, 2)

@@ -42,12 +42,7 @@ class Arms:
 
     @classmethod
     def predicted(
-        cls,
-        genome: Genome,
-        hairpins: pa.Table,
-        model: CutModel,
-        temperature: float,
-        mirtron_cost: float,
+        cls, genome: Genome, hairpins: pa.Table, model: CutModel, temperature: float
     ) -> Self:
         """Hairpins that are not `examined` only fill a long list, and get less care."""
         spans, guides = np.zeros((len(hairpins), 2, 2), np.int64), np.zeros(len(hairpins), np.int64)
@@ -58,10 +53,7 @@ class Arms:
                 spans[some], guides[some] = predict(duplexes_of(genome, hairpins.take(some)))
 
         examined = hairpins["examined"].to_numpy()
-        place(
-            examined,
-            partial(model.careful_arms, temperature=temperature, mirtron_cost=mirtron_cost),
-        )
+        place(examined, partial(model.careful_arms, temperature=temperature))
         # A fresh fold can fall apart into stems that are too short for two arms.
         place(examined & (spans[:, 0, 1] > spans[:, 1, 0]), model.arms)
         place(~examined, partial(model.arms, roughly=True))

@@ -27,6 +27,8 @@ from mirscan.duplex.screen import Screen
 from mirscan.duplex.sites import OVERHANG, Duplexes, Sites
 from mirscan.features.anchored import anchored
 from mirscan.features.batch import Batch
+from mirscan.homology.species import is_vertebrate
+from mirscan.sequence.genome import Genome
 from mirscan.trees import BoostedTrees
 from mirscan.weights import load_arrays, manifest_entry
 
@@ -44,6 +46,8 @@ SECOND_OPINION_SHARE = frozendict(animal=0.45, plant=0.75)
 NEAR = 2  # bases
 # How much an end that is only near the truth counts beside an exact one.
 NEAR_CREDIT = frozendict(animal=0.0, plant=3.0)
+# Short introns are rare in vertebrates, so mirtrons are a 30th of the share that they are in flies.
+VERTEBRATE_MIRTRON_COST = 3.4
 ARM_BINS, LOOP_BINS = np.arange(18, 27), np.arange(6, 44, 2)
 
 
@@ -69,6 +73,13 @@ class CutModel:
         self.kingdom, self.weights = kingdom, weights
         self.screen = Screen(*self._members("screen"))
         self._splicing = within(weights, "mirtron")
+
+    def for_genome(self, genome: Genome) -> CutModel:
+        """With the prior odds of a mirtron there."""
+        if not self._splicing or not is_vertebrate(genome):
+            return self
+        offset = self._splicing["offset"] - np.float32(VERTEBRATE_MIRTRON_COST)
+        return CutModel(self.kingdom, {**self.weights, "mirtron/offset": offset})
 
     def screened(self, duplexes: Duplexes) -> dict[str, np.ndarray]:
         """A rough `score` for each hairpin, and its `mirtron_odds`."""
@@ -128,9 +139,7 @@ class CutModel:
         again = self.cuts(refold(duplexes, cuts.sites, temperature).duplexes)
         return np.logaddexp(cuts.scores, again.scores) - np.float32(np.log(2))
 
-    def careful_arms(
-        self, duplexes: Duplexes, temperature: float, mirtron_cost: float = 0
-    ) -> PredictedArms:
+    def careful_arms(self, duplexes: Duplexes, temperature: float) -> PredictedArms:
         if self.kingdom != REFOLDED_KINGDOM:
             return self.arms(duplexes)
         cuts = self.cuts(duplexes)
@@ -139,7 +148,7 @@ class CutModel:
         spans += fresh.shifts[:, None, None]
         introns, odds = best_introns(self._splicing, duplexes, duplexes.sites(self.kingdom))
         cut_odds = np.interp(cuts.scores.mean(axis=1), *self.weights["weights/cut_site"])
-        introns = introns.take(odds - mirtron_cost > cut_odds[introns.sites.row].clip(LIKELY))
+        introns = introns.take(odds > cut_odds[introns.sites.row].clip(LIKELY))
         rows = introns.sites.row
         spans[rows], guides[rows] = self.spliced_arms(duplexes, introns), GUIDE_SIDE
         return PredictedArms(spans, guides)

@@ -31,9 +31,9 @@ INTRINSIC = ("cut_site", "mirtron", "fold")
 class Background(NamedTuple):
     """What a run contributes, so that a sequence scores as it would there."""
 
+    model: CutModel
     settings: ScanSettings
     rivals: np.ndarray  # the ascending scores of its shortlisted loci
-    mirtron_cost: float = 0
 
 
 def score(path: Path, out: Path, prefix: Path, clade: str | None) -> pa.Table:
@@ -41,8 +41,9 @@ def score(path: Path, out: Path, prefix: Path, clade: str | None) -> pa.Table:
     batches = read_precursors(path, SHORTEST, LARGEST_WINDOW).to_batches(SEQUENCES_AT_ONCE)
     told, is_ranked = _earlier(Path(f"{prefix}.json"))
     model = shipped_model(kingdom_of(clade or told or "animal"))
-    background = _of_run(Run(out), model) if is_ranked else Background(ScanSettings(), np.zeros(0))
-    return pa.concat_tables(_scored(batch, model, background) for batch in batches)
+    alone = Background(model, ScanSettings(), np.zeros(0))
+    background = _of_run(Run(out), model) if is_ranked else alone
+    return pa.concat_tables(_scored(batch, background) for batch in batches)
 
 
 def _earlier(path: Path) -> tuple[str | None, bool]:
@@ -61,7 +62,7 @@ def _of_run(run: Run, model: CutModel) -> Background:
         shortlist = load_shortlist(run.scan, RunResources(run, workers, None), model.kingdom)
     scores = _intrinsic(shortlist.measures, model)
     rivals = np.sort(scores[np.unique(leaders(shortlist.spans, -scores))])
-    return Background(run.settings, rivals, terms.mirtron_cost(run.genome))
+    return Background(model.for_genome(run.genome), run.settings, rivals)
 
 
 def _intrinsic(measures: dict[str, np.ndarray], model: CutModel) -> np.ndarray:
@@ -69,15 +70,15 @@ def _intrinsic(measures: dict[str, np.ndarray], model: CutModel) -> np.ndarray:
     return np.sum([parts[name] for name in INTRINSIC if name in parts], axis=0).round(3)
 
 
-def _scored(records: pa.RecordBatch, model: CutModel, background: Background) -> pa.Table:
+def _scored(records: pa.RecordBatch, background: Background) -> pa.Table:
     """All but `name` is null for a record that has no hairpin."""
-    settings, rivals, cost = background
+    model, settings, rivals = background
     cut = embed(records["sequence"], np.full(FLANK, N, np.uint8), settings)
     duplexes = Duplexes(cut)
     cuts = model.cuts(duplexes)
     cut_site = model.pooled_scores(duplexes, cuts, settings.temperature).mean(axis=1)
     measures = {"cut_site": cut_site, "stem": model.stem_scores(cut).mean(axis=1)}
-    measures |= terms.charged(model.mirtron_odds(duplexes, duplexes.sites(model.kingdom)), cost)
+    measures |= model.mirtron_odds(duplexes, duplexes.sites(model.kingdom))
     scores = _intrinsic(measures | fold_measures(duplexes, cuts.sites, settings.temperature), model)
     outranked = np.searchsorted(rivals, scores, side="right")
     ranks = pa.array(len(rivals) - outranked + 1, mask=outranked == 0)

@@ -12,6 +12,7 @@ from mirscan.ranking.sites import terms
 from mirscan.ranking.sites.shortlist import likely_mirtrons
 from mirscan.sequence.alphabet import N
 from mirscan.settings import ScanSettings
+from mirscan.stages.plan import plan
 
 # miRBase's precursors, which are whole introns, and their matures.
 MIRTRONS = {
@@ -50,12 +51,35 @@ def test_an_ordinary_precursor_is_no_mirtron_and_plants_have_no_model_of_them():
     assert list(shipped_model("plant").screened(folded(LET_7)[1])) == ["score"]
 
 
+def test_a_mirtron_is_less_likely_in_a_genome_that_lacks_cpgs(human, tmp_path):
+    def odds_in(name, letters):
+        (tmp_path / f"{name}.fa").write_text(f">{name}\n{letters}\n")
+        genome = plan([tmp_path / f"{name}.fa"], tmp_path / name, ScanSettings()).genome
+        return shipped_model("animal").for_genome(genome).screened(duplexes)["mirtron"][0]
+
+    intron = next(iter(MIRTRONS))
+    duplexes = folded(intron)[1]
+    assert odds_in("with_cpgs", human[::-1]) == odds(intron)
+    assert odds_in("without_cpgs", human.replace("CG", "TG")) < odds(intron) - 3
+
+
 def test_the_odds_of_cutting_and_of_splicing_add():
     weights = within(shipped_model("animal").weights, "weights")
     measures = {"cut_site": np.array([-9.0, 0, 5]), "mirtron": np.array([-2, -4, NO_INTRON])}
     parts = terms.weigh(measures, weights)
     expected = np.exp(parts["cut_site"]) + np.exp(measures["mirtron"])
     assert np.exp(parts["cut_site"] + parts["mirtron"]) == pytest.approx(expected)
+
+
+def test_a_cluster_vouches_for_cutting_alone():
+    weights = within(shipped_model("animal").weights, "weights")
+    measures = {"cut_site": np.array([-15.0, 0]), "mirtron": np.array([0, NO_INTRON])}
+    alone, clustered = (
+        sum(terms.weigh(measures | {"cluster": np.full(2, odds)}, weights).values())
+        for odds in (0, 3)
+    )
+    assert clustered[0] == pytest.approx(alone[0], abs=0.01)
+    assert clustered[1] > alone[1] + 1
 
 
 def test_only_the_likeliest_mirtrons_outside_repeats_pass_the_screen():

@@ -44,6 +44,7 @@ class Shortlisted(NamedTuple):
 
 def shortlist_genome(genome, model, examples):
     run, tables = genome.run, []
+    model = model.for_genome(run.genome)
     for part in run.parts:
         hairpins = run.hairpins.read(part)
         inputs = run.genome, hairpins, run.region(part), model
@@ -70,7 +71,7 @@ def shortlist_genome(genome, model, examples):
     table = with_columns(
         table, dict(zip(("cut_site", "stem"), members[np.arange(len(table)), folds].T, strict=True))
     )
-    measures = terms.measure(run.genome, table)
+    measures = terms.measure(table)
     measures["seed"] = _seed_odds(table, folds, examples, model.kingdom)
     views = np.flatnonzero((gene >= 0) & ~table["minus"].to_numpy())
     views = views[np.argsort(-measures["cut_site"][views])]

@@ -25,7 +25,7 @@ from mirscan.sequence.intervals import leaders, same_places
 from mirscan.sequence.packing import letters_of
 from mirscan.weights import checksum
 
-DEFINITION = 3  # raise this whenever the shortlist changes, so that caches are not reused
+DEFINITION = 4  # raise this whenever the shortlist changes, so that caches are not reused
 # The default list ends at the score that lets this many false calls through in the training
 # genomes. Many of a plant's there are undescribed genes. A virus is so small, and so dense with
 # genes, that it can afford more.
@@ -82,7 +82,8 @@ class SiteRanker(Ranker):
         if "cluster" in weights:
             seeds = _known_seeds(reference, homology.plausible)
             trust = expit(sum(parts.values())) * unlabelled
-            parts |= terms.weigh(self._company(shortlist, genes, gene_at, seeds, trust), weights)
+            company = self._company(shortlist, genes, gene_at, seeds, trust)
+            parts |= terms.weigh(shortlist.measures | company, weights)
         scores = np.sum(list(parts.values()), axis=0)
 
         errors = _error_rates(
@@ -128,11 +129,11 @@ def load_shortlist(scan: Scan, resources: Resources, kingdom: str) -> Shortlist:
     regions = map(scan.region, range(len(screened.first_rows) - 1))
     bases = sum(np.count_nonzero(letters_of(scan.genome.packed(*region))) for region in regions)
     scores = np.concatenate([part["score"].to_numpy() for _, part in screened.parts(["score"])])
-    return Shortlist(table, terms.measure(scan.genome, table), scores, bases / 1e6)
+    return Shortlist(table, terms.measure(table), scores, bases / 1e6)
 
 
 def _screen(kingdom: str, genome: Genome, hairpins: pa.Table, region: tuple[int, int]) -> pa.Table:
-    return screen_part(genome, hairpins, region, shipped_model(kingdom))
+    return screen_part(genome, hairpins, region, shipped_model(kingdom).for_genome(genome))
 
 
 def _describe(

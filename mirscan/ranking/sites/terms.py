@@ -9,9 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 import pyarrow as pa
 
-from mirscan.homology.species import is_vertebrate
 from mirscan.ranking.sites import neighbours
-from mirscan.sequence.genome import Genome
 
 MEASURES = frozendict(
     cut_site=("cut_site",),
@@ -21,25 +19,13 @@ MEASURES = frozendict(
     seed=("seed",),
     cluster=("cluster",),
 )
-# Short introns are rare in vertebrates, so mirtrons are a 30th of the share that they are in flies.
-VERTEBRATE_MIRTRON_COST = 3.4
 
 
-def measure(genome: Genome, shortlist: pa.Table) -> dict[str, np.ndarray]:
+def measure(shortlist: pa.Table) -> dict[str, np.ndarray]:
     """All but the seed's and the cluster's, which depend on the genes that are known."""
     stored = [field.name for field in shortlist.schema if field.type == pa.float32()]
     measures = {name: shortlist[name].to_numpy() for name in stored}
-    measures["look_alikes"] = neighbours.look_alikes(shortlist)
-    return charged(measures, mirtron_cost(genome))
-
-
-def mirtron_cost(genome: Genome) -> float:
-    return VERTEBRATE_MIRTRON_COST * is_vertebrate(genome)
-
-
-def charged(measures: dict[str, np.ndarray], cost: float) -> dict[str, np.ndarray]:
-    """With the cost taken from a mirtron's log odds, if the kingdom has them."""
-    return measures | ({"mirtron": measures["mirtron"] - cost} if "mirtron" in measures else {})
+    return measures | {"look_alikes": neighbours.look_alikes(shortlist)}
 
 
 def weigh(
@@ -56,6 +42,8 @@ def weigh(
         if names
     }
     if "mirtron" in measures:
-        # Cutting and splicing are alternatives, so their odds add.
-        weighed["mirtron"] = np.logaddexp(0, measures["mirtron"] - weighed["cut_site"])
+        # Cutting and splicing are alternatives, so their odds add. Only cutting frees several
+        # precursors from one transcript, so a cluster says nothing for splicing.
+        cutting = weighed["cut_site"] + weighed.get("cluster", 0)
+        weighed["mirtron"] = np.logaddexp(0, measures["mirtron"] - cutting)
     return weighed
