@@ -1,7 +1,7 @@
 """Rank a genome once for each fold of a hold-out split, and measure what the docs report.
 
     python -m benchmarks.accuracy.holdout $DATA RUN FOLDS [--clade virus] [--relative OTHER.fa] \
-        [--subset SOME.bed] [--top 50000]
+        [--subset SOME.bed] [--top 3000]
 
 RUN is an extracted run folder, and FOLDS is from splits.py. Calls go to FOLDS/calls/foldK.tsv. The
 ablation subtracts one part from the loci's scores and sorts them again; nothing is refitted.
@@ -92,7 +92,7 @@ def main():
         parser.add_argument(name, type=Path)
     parser.add_argument("--clade")
     parser.add_argument("--subset", type=Path, help="loci to measure on their own as well")
-    parser.add_argument("--top", type=int, default=3000, help="a locus below so many is missed")
+    parser.add_argument("--top", type=int, default=50_000, help="a locus below so many is missed")
     parser.add_argument("--relative", type=Path, action="append", default=[])
     given = parser.parse_args()
     genome, entries = api.Run(given.run).genome, truth.read_bed(given.folds / "known.bed")

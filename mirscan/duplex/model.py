@@ -27,7 +27,7 @@ from mirscan.duplex.screen import Screen
 from mirscan.duplex.sites import OVERHANG, Duplexes, Sites
 from mirscan.features.anchored import anchored
 from mirscan.features.batch import Batch
-from mirscan.homology.species import is_vertebrate
+from mirscan.sequence.composition import is_vertebrate
 from mirscan.sequence.genome import Genome
 from mirscan.trees import BoostedTrees
 from mirscan.weights import load_arrays, manifest_entry

@@ -11,10 +11,11 @@ from mirscan.homology import verdict
 from mirscan.homology.genes import describe_genes, homologs, known_genes, one_for_each_place
 from mirscan.homology.hits import arms_of, extent
 from mirscan.homology.lineage import find_lineage, of_another_branch
-from mirscan.homology.species import find_kingdom, find_own_species, is_vertebrate
+from mirscan.homology.species import find_kingdom, find_own_species
 from mirscan.reference.reference import Reference, of_clade
 from mirscan.reference.shipped import shipped_profiles
 from mirscan.reference.taxonomy import Lineage, lineages
+from mirscan.sequence.composition import is_vertebrate
 from mirscan.sequence.genome import Genome
 from mirscan.sequence.intervals import same_places
 from mirscan.settings import NO_SPECIES, Taxa

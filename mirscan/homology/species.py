@@ -6,9 +6,6 @@ import numpy as np
 import pyarrow as pa
 
 from mirscan.reference.profiles import Members
-from mirscan.sequence.alphabet import C, G, N
-from mirscan.sequence.genome import Genome
-from mirscan.sequence.packing import letters_of
 
 EXACT = 0.985  # identity; allows one base of difference between assemblies
 EXACT_SHARE = 0.8  # of a species' families that match tellingly
@@ -16,8 +13,6 @@ EXACT_SHARE = 0.8  # of a species' families that match tellingly
 CLOSE, MOST_PLACES, WIDESPREAD_GENERA = 0.93, 2, 10
 SHARE_OF_MOST = 0.25  # a few ancient precursors are exact in any relative
 DECISIVE_LEAD = 3
-# Vertebrates have lost most of their CpGs, and plants under half.
-MOST_VERTEBRATE_CPG, SAMPLES, SAMPLE, LEAST_SAMPLED = 0.35, 200, 5000, 100_000
 
 
 def find_own_species(members: Members, breadth: np.ndarray, matches: pa.Table) -> str | None:
@@ -64,17 +59,3 @@ def find_kingdom(families: np.ndarray, plant: np.ndarray, least: int) -> str | N
     if max(animals, plants) < max(least, DECISIVE_LEAD * min(animals, plants)):
         return None
     return "animal" if animals > plants else "plant"
-
-
-def is_vertebrate(genome: Genome) -> bool:
-    """By its lack of CpGs, which serves where a piece of a genome has no conserved gene."""
-    starts = np.unique(np.linspace(0, genome.size, SAMPLES, endpoint=False) // SAMPLE).astype(int)
-    letters = np.concatenate([letters_of(genome.packed(at, at + SAMPLE)) for at in starts * SAMPLE])
-    counts, pairs = (
-        np.bincount(letters, minlength=G + 1),
-        np.sum((letters[:-1] == C) & (letters[1:] == G)),
-    )
-    bases = len(letters) - counts[N]
-    return bool(
-        bases >= LEAST_SAMPLED and pairs * bases < MOST_VERTEBRATE_CPG * counts[C] * counts[G]
-    )
