@@ -1,6 +1,8 @@
 """Scoring sequences by their stems alone, and ranking them against any run."""
 
 import json
+import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +29,8 @@ from mirscan.workspace.folder import Run
 SEQUENCES_AT_ONCE = 5_000
 INTRINSIC = ("cut_site", "mirtron", "fold")
 
+logger = logging.getLogger(__name__)
+
 
 class Background(NamedTuple):
     """What a run contributes, so that a sequence scores as it would there."""
@@ -41,8 +45,11 @@ def score(path: Path, out: Path, prefix: Path, clade: str | None) -> pa.Table:
     batches = read_precursors(path, SHORTEST, LARGEST_WINDOW).to_batches(SEQUENCES_AT_ONCE)
     told, is_ranked = _earlier(Path(f"{prefix}.json"))
     model = shipped_model(kingdom_of(clade or told or "animal"))
-    alone = Background(model, ScanSettings(), np.zeros(0))
-    background = _of_run(Run(out), model) if is_ranked else alone
+    if is_ranked:
+        background = _of_run(Run(out), model)
+    else:
+        logger.info("score: %s model; no ranks, as predict wrote no %s.json", model.kingdom, prefix)
+        background = Background(model, ScanSettings(), np.zeros(0))
     return pa.concat_tables(_scored(batch, background) for batch in batches)
 
 
@@ -62,7 +69,9 @@ def _of_run(run: Run, model: CutModel) -> Background:
         shortlist = load_shortlist(run.scan, RunResources(run, workers, None), model.kingdom)
     scores = _intrinsic(shortlist.measures, model)
     rivals = np.sort(scores[np.unique(leaders(shortlist.spans, -scores))])
-    return Background(model.for_genome(run.genome), run.settings, rivals)
+    # The fast rule skips weak stems to save time, but each given sequence is owed a score.
+    settings = replace(run.settings, rule="nested") if run.settings.rule == "fast" else run.settings
+    return Background(model.for_genome(run.genome), settings, rivals)
 
 
 def _intrinsic(measures: dict[str, np.ndarray], model: CutModel) -> np.ndarray:

@@ -294,6 +294,14 @@ def test_score_needs_no_run_but_then_gives_no_rank(planted, human, precursors, t
     assert not list(tmp_path.iterdir())
 
 
+def test_score_judges_weak_stems_after_a_fast_scan_too(planted, human, precursors, tmp_path):
+    path = planted.fasta("many.fa", dict(list(precursors.items())[::10]))
+    genome = planted.fasta("piece.fa", {"piece": human[:20_000]})
+    api.run(genome, api.PredictSettings(clade="animal"), api.ScanSettings(rule="fast"), tmp_path)
+    alone, ranked = (api.score(path, out) for out in (tmp_path / "none", tmp_path))
+    assert ranked["score"] == alone["score"] and ranked["rank"].null_count < len(ranked)
+
+
 def test_an_input_is_never_overwritten(planted):
     with pytest.raises(UsageError, match="overwritten"):
         planted.predict("positives")
