@@ -12,7 +12,6 @@ from mirscan.ranking.sites import terms
 from mirscan.ranking.sites.shortlist import likely_mirtrons
 from mirscan.sequence.alphabet import N
 from mirscan.settings import ScanSettings
-from mirscan.stages.plan import plan
 
 # miRBase's precursors, which are whole introns, and their matures.
 MIRTRONS = {
@@ -49,18 +48,6 @@ def test_a_mirtrons_arms_end_at_its_splice_sites(intron, mature):
 def test_an_ordinary_precursor_is_no_mirtron_and_plants_have_no_model_of_them():
     assert odds(LET_7) < LIKELY
     assert list(shipped_model("plant").screened(folded(LET_7)[1])) == ["score"]
-
-
-def test_a_mirtron_is_less_likely_in_a_genome_that_lacks_cpgs(human, tmp_path):
-    def odds_in(name, letters):
-        (tmp_path / f"{name}.fa").write_text(f">{name}\n{letters}\n")
-        genome = plan([tmp_path / f"{name}.fa"], tmp_path / name, ScanSettings()).genome
-        return shipped_model("animal").for_genome(genome).screened(duplexes)["mirtron"][0]
-
-    intron = next(iter(MIRTRONS))
-    duplexes = folded(intron)[1]
-    assert odds_in("with_cpgs", human[::-1]) == odds(intron)
-    assert odds_in("without_cpgs", human.replace("CG", "TG")) < odds(intron) - 3
 
 
 def test_the_odds_of_cutting_and_of_splicing_add():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mirscan import api
-from mirscan.ranking.sites.terms import VERTEBRATE_MIRTRON_COST
+from mirscan.duplex.model import VERTEBRATE_MIRTRON_COST
 
 MIR_62 = "GTGAGTTAGATCTCATATCCTTCCGCAAAATGGAAATGATATGTAATCTAGCTTACAG"
 EXONS = "CAACAACAACAACAACAAAG", "AACAACAACAACAACAACAA"

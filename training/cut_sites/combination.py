@@ -44,7 +44,6 @@ class Shortlisted(NamedTuple):
 
 def shortlist_genome(genome, model, examples):
     run, tables = genome.run, []
-    model = model.for_genome(run.genome)
     for part in run.parts:
         hairpins = run.hairpins.read(part)
         inputs = run.genome, hairpins, run.region(part), model

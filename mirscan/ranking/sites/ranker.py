@@ -133,7 +133,7 @@ def load_shortlist(scan: Scan, resources: Resources, kingdom: str) -> Shortlist:
 
 
 def _screen(kingdom: str, genome: Genome, hairpins: pa.Table, region: tuple[int, int]) -> pa.Table:
-    return screen_part(genome, hairpins, region, shipped_model(kingdom).for_genome(genome))
+    return screen_part(genome, hairpins, region, shipped_model(kingdom))
 
 
 def _describe(

@@ -55,8 +55,7 @@ def shortlist_part(
     sites = cuts.sites.take(kept)
     columns = describe(genome, hairpins.take(kept), duplexes, sites, model, temperature)
     columns["cut_site"] = model.pooled_scores(duplexes, cuts.take(kept), temperature).mean(axis=1)
-    if "mirtron" in screened.column_names:
-        scores["mirtron"] = screened["mirtron"].to_numpy()[rows]
+    scores |= model.for_genome(genome).mirtron_odds(duplexes, duplexes.sites(model.kingdom))
     return with_columns(pa.table({"row": rows} | scores).take(kept), columns)
 
 
