@@ -6,21 +6,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mirscan.arrays import with_columns
+from mirscan.arrays import first_of_each, with_columns
 from mirscan.candidates.groups import copy_groups, most_holders
 from mirscan.candidates.pool import gene_hairpins, place_genes, proposed_hairpins, ranked_hairpins
 from mirscan.candidates.schema import LOCI
 from mirscan.duplex.arms import PREDICTION, Arms
 from mirscan.duplex.model import kingdom_of, shipped_model
+from mirscan.duplex.paralogues import pooled_arms
 from mirscan.evidence.protocol import Evidence, Query
 from mirscan.hairpins.scanned import Scan
 from mirscan.homology.homology import Homology
 from mirscan.homology.verdict import REPEAT_COPIES, REPEAT_MASKED
-from mirscan.ranking.protocol import Classification, Ranking
+from mirscan.ranking.protocol import Classification, LogOdds, Ranking
 from mirscan.sequence.alphabet import encode
 from mirscan.sequence.copies import copies_and_masking
 from mirscan.sequence.genome import Genome
-from mirscan.sequence.intervals import in_genome, is_minus, leaders, same_places
+from mirscan.sequence.intervals import is_minus, leaders, same_places
 
 HAIRPINS_FOR_A_LOCUS = 2
 
@@ -71,6 +72,8 @@ class LocusFinder:
             hairpins = _stacked([hairpins, others.filter(~self.evidence.excluded(others))])
 
         arms = self._predicted_arms(hairpins)
+        if self._clade == "plant":
+            hairpins = _with_paralogues(genome, hairpins, arms, isinstance(ranking, LogOdds))
         place_genes(genome, genes, arms)
         hairpins = arms.enclosed(genome, hairpins, self.temperature)
         found = self.evidence.assess(Query(hairpins, arms, self._clade, self.temperature))
@@ -127,6 +130,27 @@ def _stacked(tables: list[pa.Table | None]) -> pa.Table | None:
     )
 
 
+def _with_paralogues(genome: Genome, hairpins: pa.Table, arms: Arms, choose: bool) -> pa.Table:
+    """Place a plant's arms again, and if asked `choose` the hairpin that stands for each new locus.
+
+    The scores tell a gene from other DNA better than from its mirror image. So the hairpin with
+    the likeliest duplex trades scores with the best at its place, which keeps its rank.
+    """
+    rows = np.flatnonzero(hairpins["examined"])
+    if not len(rows):
+        return hairpins
+    (spans, guides), merits = pooled_arms(genome, hairpins.take(rows), shipped_model("plant"))
+    arms.spans[rows], arms.strengths[rows] = spans, np.eye(2)[guides]
+    rivals = pc.equal(hairpins["status"], "novel").to_numpy()[rows] & choose
+    rows, merits, traded = rows[rivals], merits[rivals], np.arange(len(hairpins))
+    best = leaders(arms.extents(genome, hairpins)[rows], -hairpins["score"].to_numpy()[rows])
+    likeliest = first_of_each(best, -merits)
+    this, that = rows[likeliest], rows[best[likeliest]]
+    traded[this], traded[that] = that, this
+    scores = (name for name in hairpins.column_names if name.startswith("score"))
+    return with_columns(hairpins, {name: hairpins[name].take(traded) for name in scores})
+
+
 def _one_for_each_place(genome: Genome, hairpins: pa.Table, arms: Arms) -> np.ndarray:
     """The rows that stand for their places, best first.
 
@@ -135,9 +159,7 @@ def _one_for_each_place(genome: Genome, hairpins: pa.Table, arms: Arms) -> np.nd
     """
     minus, certain = is_minus(hairpins), hairpins["certain"].to_numpy()
     is_gene = pc.not_equal(hairpins["status"], "novel").to_numpy()
-    inside = np.column_stack([arms.spans[..., 0].min(axis=1), arms.spans[..., 1].max(axis=1)])
-    places = genome.spans(hairpins)
-    spans = np.where(is_gene[:, None], places, in_genome(inside, places, minus))
+    spans = np.where(is_gene[:, None], genome.spans(hairpins), arms.extents(genome, hairpins))
     this, that = same_places(spans, spans)
     apart = (is_gene[this] & is_gene[that]) | (
         certain[this] & certain[that] & (minus[this] != minus[that])

@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from mirscan.arrays import blocks
-from mirscan.duplex.model import CutModel, PredictedArms
+from mirscan.duplex.choices import PredictedArms
+from mirscan.duplex.model import REFOLDED_KINGDOM, CutModel
 from mirscan.duplex.sites import Duplexes, duplexes_of
 from mirscan.hairpins.places import fold_places
 from mirscan.sequence.alphabet import decode, encode, gather
@@ -44,7 +45,10 @@ class Arms:
     def predicted(
         cls, genome: Genome, hairpins: pa.Table, model: CutModel, temperature: float
     ) -> Self:
-        """Hairpins that are not `examined` only fill a long list, and get less care."""
+        """Each on its own. Those that are not `examined` only fill a long list, and get less care.
+
+        So do a plant's, since `pooled_arms` places the examined ones again.
+        """
         spans, guides = np.zeros((len(hairpins), 2, 2), np.int64), np.zeros(len(hairpins), np.int64)
 
         def place(chosen: np.ndarray, predict: Callable[[Duplexes], PredictedArms]) -> None:
@@ -52,7 +56,7 @@ class Arms:
             for some in (rows[block] for block in blocks(len(rows))):
                 spans[some], guides[some] = predict(duplexes_of(genome, hairpins.take(some)))
 
-        examined = hairpins["examined"].to_numpy()
+        examined = hairpins["examined"].to_numpy() & (model.kingdom == REFOLDED_KINGDOM)
         place(examined, partial(model.careful_arms, temperature=temperature))
         # A fresh fold can fall apart into stems that are too short for two arms.
         place(examined & (spans[:, 0, 1] > spans[:, 1, 0]), model.arms)
@@ -63,6 +67,11 @@ class Arms:
         at = placed.rows, placed.sides
         self.spans[at], self.sources[at] = placed.spans, placed.source
         self.strengths[at] = placed.strengths
+
+    def extents(self, genome: Genome, hairpins: pa.Table) -> np.ndarray:
+        """From arm to arm, on the genome's axis."""
+        inside = np.column_stack([self.spans[..., 0].min(axis=1), self.spans[..., 1].max(axis=1)])
+        return in_genome(inside, genome.spans(hairpins), is_minus(hairpins))
 
     def enclosed(self, genome: Genome, hairpins: pa.Table, temperature: float) -> pa.Table:
         """The hairpins, each widened and refolded if an arm passes its end. The arms follow."""

@@ -9,6 +9,7 @@ import pyarrow as pa
 from scipy.special import logsumexp
 
 from mirscan.arrays import best_of_each, blocks
+from mirscan.duplex.choices import Choices, PredictedArms
 from mirscan.duplex.counts import site_counts
 from mirscan.duplex.mirtrons import GUIDE_SIDE, LIKELY, NO_INTRON, Introns, best_introns
 from mirscan.duplex.networks import (
@@ -43,9 +44,6 @@ REFOLDED_KINGDOM = "animal"  # a second fold adds nothing in plants
 ARM_LENGTHS = frozendict(animal=(21, 23), plant=(21, 22))
 # Of the say in where the arms lie; the arms' network has the rest.
 SECOND_OPINION_SHARE = frozendict(animal=0.45, plant=0.75)
-NEAR = 2  # bases
-# How much an end that is only near the truth counts beside an exact one.
-NEAR_CREDIT = frozendict(animal=0.0, plant=3.0)
 # Short introns are rare in vertebrates, so mirtrons are a 30th of the share that they are in flies.
 VERTEBRATE_MIRTRON_COST = 3.4
 ARM_BINS, LOOP_BINS = np.arange(18, 27), np.arange(6, 44, 2)
@@ -59,11 +57,6 @@ class Cuts(NamedTuple):
 
     def take(self, rows: np.ndarray) -> Cuts:
         return Cuts(self.scores[rows], self.sites.take(rows))
-
-
-class PredictedArms(NamedTuple):
-    spans: np.ndarray  # by hairpin and side, from its first base; they may pass its ends
-    guides: np.ndarray  # the side
 
 
 class CutModel:
@@ -140,8 +133,7 @@ class CutModel:
         return np.logaddexp(cuts.scores, again.scores) - np.float32(np.log(2))
 
     def careful_arms(self, duplexes: Duplexes, temperature: float) -> PredictedArms:
-        if self.kingdom != REFOLDED_KINGDOM:
-            return self.arms(duplexes)
+        """An animal's: from a fresh fold, or by splicing."""
         cuts = self.cuts(duplexes)
         fresh = refold(duplexes, cuts.sites, temperature)
         spans, guides = self.arms(fresh.duplexes)
@@ -156,7 +148,7 @@ class CutModel:
     def spliced_arms(self, duplexes: Duplexes, introns: Introns) -> np.ndarray:
         """Splicing gives the outer ends, so only Dicer's cut is left to place."""
         sites = Sites(*(column[:, None] for column in introns.sites))
-        spans = self._arms_among(duplexes, sites, np.zeros(sites.row.shape)).spans
+        spans = self._choices(duplexes, sites, np.zeros(sites.row.shape)).likeliest(self.kingdom)[0]
         spans[:, 1, 1] = introns.ends - duplexes.origins[introns.sites.row]
         return spans
 
@@ -169,29 +161,34 @@ class CutModel:
         )
 
     def arms(self, duplexes: Duplexes, roughly: bool = False) -> PredictedArms:
+        return self.choices(duplexes, roughly).likeliest(self.kingdom)
+
+    def choices(self, duplexes: Duplexes, roughly: bool = False) -> Choices:
         count = ROUGHLY_PLACED_SITES if roughly else PLACED_SITES[self.kingdom]
         sites, close = self.close_sites(duplexes, count, RANKED_GAP if roughly else PLACED_GAP)
         rated = np.full(close.shape, -np.inf, np.float32)
         rated[close] = self._second_opinion(duplexes, sites.take(close))
-        return self._arms_among(duplexes, sites, rated)
+        return self._choices(duplexes, sites, rated)
 
-    def _arms_among(self, duplexes: Duplexes, sites: Sites, rated: np.ndarray) -> PredictedArms:
-        """Each row of `sites` holds one hairpin's choices, and `rated` the second opinion."""
-        starts, guides = np.zeros((len(rated), 2), np.int64), np.zeros(len(rated), np.int64)
+    def _choices(self, duplexes: Duplexes, sites: Sites, rated: np.ndarray) -> Choices:
+        """Each row of `sites` holds one hairpin's, and `rated` the second opinion on them."""
+        shape = *rated.shape, len(SPACINGS[self.kingdom]), 2
+        scores, starts = np.empty(shape, np.float32), np.empty(shape, np.int64)
+        starts[..., 0], members = sites.start[..., None], self._members("arm")
         for block in blocks(len(rated), ARM_SITES_AT_ONCE // rated.shape[1]):
-            some = sites.take(np.r_[block])
-            inputs = arm_inputs(duplexes, some, self.kingdom)
+            inputs = arm_inputs(duplexes, sites.take(np.r_[block]), self.kingdom)
             traits = TRAITS[inputs.strips], inputs.ramps, TRAITS[inputs.at_3p], inputs.sizes
-            scores = np.mean([arm_network(member, *traits) for member in self._members("arm")], 0)
-            # The second opinion knows nothing of the guide, so it has no say in that.
-            scores += SECOND_OPINION_SHARE[self.kingdom] * (
-                rated[block, :, None, None] - logsumexp(scores, -1, keepdims=True)
-            )
-            starts[block], guides[block] = self._likeliest(scores, some.start, inputs.starts_3p)
-        ends = duplexes.opposite[starts[:, ::-1]] + OVERHANG + 1
+            scores[block] = np.mean([arm_network(member, *traits) for member in members], axis=0)
+            starts[block, ..., 1] = inputs.starts_3p
+        # The second opinion knows nothing of the guide, so it has no say in that.
+        scores += SECOND_OPINION_SHARE[self.kingdom] * (
+            rated[..., None, None] - np.logaddexp.reduce(scores, -1, keepdims=True)
+        )
+        starts = starts.reshape(len(rated), shape[1] * shape[2], 2)
+        ends = duplexes.opposite[starts[..., ::-1]] + OVERHANG + 1
         ends = starts + (ends - starts).clip(*ARM_LENGTHS[self.kingdom])
-        origins = duplexes.origins[sites.row[:, :1, None]]
-        return PredictedArms(np.stack([starts, ends], 2) - origins, guides)
+        spans = np.stack([starts, ends], 3) - duplexes.origins[sites.row[:, :1, None, None]]
+        return Choices(scores.reshape(starts.shape), spans.astype(np.int16))
 
     def _second_opinion(self, duplexes: Duplexes, sites: Sites) -> np.ndarray:
         """Log odds among a hairpin's sites: by trees if there are any, or else by their network."""
@@ -202,23 +199,6 @@ class CutModel:
         for block in blocks(len(scores), TREE_SITES_AT_ONCE):
             scores[block] = trees.leaf_values(counts[block]).sum(axis=1)
         return scores
-
-    def _likeliest(
-        self, scores: np.ndarray, starts_5p: np.ndarray, starts_3p: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The two starts, and the guide, that are expected to get most 5' ends right."""
-        count = len(scores)
-        odds = np.exp(scores - scores.max(axis=(1, 2, 3), keepdims=True)).reshape(count, -1, 2)
-        starts = np.stack(np.broadcast_arrays(starts_5p[..., None], starts_3p)).reshape(
-            2, count, -1
-        )
-        apart = abs(starts[..., None] - starts[..., None, :]).astype(np.int16)
-        credit = (apart == 0) + np.float32(NEAR_CREDIT[self.kingdom]) * (apart <= NEAR)
-        right = credit @ odds  # by side, hairpin, choice and true guide
-        as_guide = np.stack([right[0, ..., 0], right[1, ..., 1]], axis=-1)
-        expected = as_guide + right.sum(axis=(0, 3))[..., None] / 2
-        choice, guide = np.divmod(expected.reshape(count, -1).argmax(axis=1), 2)
-        return starts[:, np.arange(count), choice].T, guide
 
     def _members(self, network: str) -> list[dict[str, np.ndarray]]:
         arrays = within(self.weights, network)

@@ -76,7 +76,7 @@ def fit_networks(kingdom, examples, mirrors, genomes):
     stems = _fit_stems(kingdom, examples, for_sites, genomes, model)
     weights = model.weights | _stacked("site", sites) | _stacked("arm", arms) | stems
     if kingdom == "plant":
-        return weights | fit_placing(examples, for_arms, model)
+        return weights | fit_placing(examples, mirrors, for_arms, model)
     return weights | fit_splicing(examples, genomes)
 
 

@@ -1,4 +1,4 @@
-"""The trees that choose among the sites of a plant's hairpin."""
+"""The trees that choose among the sites of a plant's hairpin, on both its strands."""
 
 import numpy as np
 import xgboost
@@ -13,22 +13,31 @@ TREES |= {"colsample_bytree": 0.3, "min_child_weight": 3, "reg_lambda": 30}
 CREDITS = np.array([1, 0.15, 0.05, 0])  # by how far an arm's start is from the annotated one
 
 
-def fit_placing(examples, weights, model):
-    """The sites of each example compete, and those nearest to its annotated arms must win."""
+def fit_placing(examples, mirrors, weights, model):
+    """Each example's sites compete with its mirror image's. Those nearest its arms must win."""
     duplexes = examples.duplexes
-    sites, close = model.close_sites(duplexes, PLACED_SITES[model.kingdom], PLACED_GAP)
-    sites = sites.take(close & (weights[:, None] > 0))
+    rows, sites = _close_sites(model, duplexes, np.where(weights > 0, np.arange(len(weights)), -1))
+    others, opposed = _close_sites(model, mirrors.duplexes, np.where(weights > 0, mirrors.rows, -1))
     starts = np.column_stack([sites.start, start_of_3p(duplexes, sites)])
-    credits = CREDITS.take(abs(starts - examples.starts[sites.row]), mode="clip").sum(axis=1)
-    used = np.bincount(sites.row, credits)[sites.row] > 0
+    credits = CREDITS.take(abs(starts - examples.starts[rows]), mode="clip").sum(axis=1)
+    rows, credits = np.r_[rows, others], np.r_[credits, np.zeros(len(others))]
+    counts = np.r_[site_counts(duplexes, sites), site_counts(mirrors.duplexes, opposed)]
+    used = np.bincount(rows, credits)[rows] > 0
     booster = xgboost.train(
         TREES,
-        xgboost.DMatrix(site_counts(duplexes, sites.take(used))),
+        xgboost.DMatrix(counts[used]),
         ROUNDS,
-        obj=_competition(sites.row[used], credits[used], weights),
+        obj=_competition(rows[used], credits[used], weights),
     )
     trees = vars(BoostedTrees.from_xgboost(booster))
     return {f"placing/{name}": values for name, values in trees.items()}
+
+
+def _close_sites(model, duplexes, hairpins):
+    """Each one's example, and the sites. `hairpins` has each example's, or -1."""
+    sites, close = model.close_sites(duplexes, PLACED_SITES[model.kingdom], PLACED_GAP)
+    close = close[hairpins] & (hairpins >= 0)[:, None]
+    return close.nonzero()[0], sites.take(hairpins).take(close)
 
 
 def _competition(rows, credits, weights):
