@@ -1,5 +1,7 @@
 """Fitting the three networks with JAX."""
 
+import ctypes
+import sys
 from typing import NamedTuple
 
 import jax
@@ -24,6 +26,7 @@ MUTATION_RATE, LETTER_DROPOUT, UNIT_DROPOUT = 0.15, 0.15, 0.15
 ARM_STEPS, ARM_UNITS, ARM_CHOICES = 1500, 33, 256
 ARM_DECAY = frozendict(animal=3, plant=12)
 SCREEN_STEPS, SCREEN_NEGATIVES = 2000, 384
+MALLOC_OPTIONS = frozendict(trim_threshold=-1, top_pad=-2, mmap_threshold=-3)  # glibc's numbers
 
 
 class Background(NamedTuple):
@@ -209,6 +212,7 @@ def fit_arms(examples, weights, rivals, kingdom, seed):
 
 def _fit(loss, network, batches, steps, decay, decayed):
     """`batches` is given a function that returns the network as it then is."""
+    _keep_freed_memory()
     schedule = optax.warmup_cosine_decay_schedule(0, RATE, steps // 20, steps)
     optimiser = optax.adamw(
         schedule, weight_decay=decay, mask={name: name in decayed for name in network}
@@ -227,6 +231,13 @@ def _fit(loss, network, batches, steps, decay, decayed):
     for step, batch in enumerate(batches(current)):
         network, state = improve(network, state, batch, step)
     return current()
+
+
+def _keep_freed_memory():
+    """Each step frees its buffers, and asking the kernel for them again adds half to its time."""
+    if sys.platform == "linux":
+        for option in MALLOC_OPTIONS.values():
+            ctypes.CDLL(None).mallopt(option, 2**28)
 
 
 def _start(random, drawn, zeros):
