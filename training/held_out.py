@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mirscan.reference.families import telling_words
+from mirscan.reference.names import describe_names
 from mirscan.sequence.alphabet import encode
 from mirscan.sequence.words import NO_WORD, row_of_letters
 
@@ -49,3 +50,8 @@ def _has_like_mature(entries, members):
             for matures in entries["guides"].to_pylist()
         ]
     )
+
+
+def families_of(*records):
+    """By their names. Each argument is a table of records."""
+    return sorted({name for each in records for name in describe_names(each)["family"].to_pylist()})

@@ -34,7 +34,7 @@ def model_named(name):
     return import_module(f"training.models.{name}")
 
 
-def record(name, data, folder, families=None):
+def record(name, data, folder, families):
     """Enter a built file in its folder's manifest, with the families that it has seen."""
     model, path = model_named(name), folder / "manifest.json"
     manifest = json.loads(path.read_text()) if path.exists() else {}
@@ -45,7 +45,8 @@ def record(name, data, folder, families=None):
         "left_out": model.LEFT_OUT,
         "inputs": {file: fingerprint(data / file) for file in model.INPUTS},
         "credit": sorted({SOURCES[file].credit for file in model.INPUTS}),
-    } | ({"families": families} if families else {})
+        "families": families,
+    }
     with published(path) as draft:
         draft.write_text(json.dumps(dict(sorted(manifest.items())), indent=2) + "\n")
 

@@ -10,6 +10,7 @@ from mirscan.output.tables import write_tsv
 from mirscan.stages.classify import Files, train
 from mirscan.workspace.executors import Workers
 from training import human_sets
+from training.held_out import families_of
 
 FILE, INPUTS = "classify_hairpin.npz", human_sets.INPUTS
 SEEN = (
@@ -29,3 +30,4 @@ def build(data, output):
         files = Files(positives, negatives, output)
         measures = train(files, human_sets.SPECIES, METHODS["hairpin"], Protocol(), Workers())
     write_tsv([measures], sys.stdout)
+    return families_of(sets["positives"])

@@ -8,6 +8,7 @@ from mirscan.classifiers.model import Model
 from mirscan.classifiers.ssf.files import save
 from mirscan.classifiers.ssf.recipe import METHODS
 from training import human_sets
+from training.held_out import families_of
 
 FILE, INPUTS = "classify_ssf.npz", human_sets.INPUTS
 SEEN = (
@@ -27,3 +28,4 @@ def build(data, output):
     features = np.vstack([recipe.matrix(sets[name]["sequence"]) for name in PAPER_MIXTURE])
     truth = np.arange(len(features)) < len(sets["positives"])
     save(Model(human_sets.SPECIES, recipe, recipe.fit(features, truth)), output)
+    return families_of(sets["positives"])

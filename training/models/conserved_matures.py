@@ -8,7 +8,8 @@ from mirscan.reference.matures import LENGTH, locate_matures, sources_of
 from mirscan.reference.names import describe_names
 from mirscan.sequence.alphabet import encode
 from mirscan.sequence.fasta import read_sequences
-from mirscan.sequence.words import NO_WORD, words_of
+from mirscan.sequence.words import NO_WORD, row_of_letters, words_of
+from training.held_out import families_of
 from training.mirbase import HAIRPINS, MATURES
 
 FILE, INPUTS = "conserved_matures.npz", (HAIRPINS, MATURES)
@@ -32,6 +33,10 @@ def conserved_matures(precursors: pa.Table, matures: pa.Table, without: str) -> 
 
 
 def build(data, output):
-    known = conserved_matures(*(read_sequences(data / name) for name in INPUTS), without="Mus")
+    precursors, matures = (read_sequences(data / name) for name in INPUTS)
+    known = conserved_matures(precursors, matures, without="Mus")
     with output.open("wb") as handle:
         np.savez_compressed(handle, words=known.words, genera=known.genera.astype(np.int16))
+    sequences = encode(precursors["sequence"])
+    holders = row_of_letters(sequences)[np.isin(words_of(sequences, LENGTH), known.words)]
+    return families_of(precursors.take(np.unique(holders)))

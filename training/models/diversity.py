@@ -80,3 +80,4 @@ def fit(sequences: Ragged, moments: np.ndarray) -> dict[str, list]:
 def build(data: Path, output: Path) -> None:
     sequences = training_sequences(data)
     output.write_text(json.dumps(fit(sequences, sampled_moments(sequences, SHUFFLES))) + "\n")
+    return []  # a shuffle keeps nothing of its family

@@ -6,8 +6,10 @@ from tempfile import TemporaryDirectory
 
 from mirscan.classifiers.xgem.training import Protocol
 from mirscan.output.tables import write_tsv
+from mirscan.sequence.fasta import read_sequences
 from mirscan.stages.essential import Request, train
 from mirscan.workspace.executors import Workers
+from training.held_out import families_of
 from training.human_sets import write_fasta
 from training.mouse import FOLDER, SPECIES, read_unlabelled
 
@@ -23,3 +25,4 @@ def build(data, output):
         unlabelled = write_fasta(read_unlabelled(data / FOLDER), Path(scratch, "unlabelled.fa"))
         request = Request(SPECIES, Protocol())
         write_tsv([train(data / INPUTS[0], unlabelled, output, request, Workers())], sys.stdout)
+    return families_of(read_sequences(data / INPUTS[0]), read_unlabelled(data / FOLDER))

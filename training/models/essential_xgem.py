@@ -4,8 +4,10 @@ import sys
 
 from mirscan.classifiers.xgem.training import Protocol
 from mirscan.output.tables import write_tsv
+from mirscan.sequence.fasta import read_sequences
 from mirscan.stages.essential import Request, train
 from mirscan.workspace.executors import Workers
+from training.held_out import families_of
 from training.mouse import FOLDER, SPECIES
 
 FILE = "essential_xgem.json"
@@ -17,3 +19,4 @@ LEFT_OUT = "XGEM's independent set of 8 and 8."
 def build(data, output):
     request = Request(SPECIES, Protocol("paper"), "mismatch")
     write_tsv([train(*(data / name for name in INPUTS), output, request, Workers())], sys.stdout)
+    return families_of(*(read_sequences(data / name) for name in INPUTS))

@@ -100,10 +100,14 @@ def labels_of(products, genes, known_words):
     return labels
 
 
+def genes_of(data, name):
+    entries = read_entries(data)
+    return entries.filter(pc.starts_with(entries["name"], KINGDOMS[name].genes))
+
+
 def examples(data, name, libraries):
     """Every hairpin that a stack could confirm, in each library alone and in all together."""
-    kingdom, entries = KINGDOMS[name], read_entries(data)
-    genes = entries.filter(pc.starts_with(entries["name"], kingdom.genes))
+    kingdom, genes = KINGDOMS[name], genes_of(data, name)
     known = telling_words(encode(read_sequences(data / mirbase.HAIRPINS)["sequence"]), WORD)
     known, tables = np.unique(known[known != NO_WORD]), []
     with TemporaryDirectory() as folder:
@@ -162,3 +166,4 @@ def fit(tables):
 def build(data, output):
     tables = {name: examples(data, name, kingdom.libraries) for name, kingdom in KINGDOMS.items()}
     output.write_text(json.dumps(fit(tables), indent=2) + "\n")
+    return sorted({x for name in KINGDOMS for x in genes_of(data, name)["family"].to_pylist()})
