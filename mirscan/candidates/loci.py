@@ -21,7 +21,7 @@ from mirscan.ranking.protocol import Classification, LogOdds, Ranking
 from mirscan.sequence.alphabet import encode
 from mirscan.sequence.copies import copies_and_masking
 from mirscan.sequence.genome import Genome
-from mirscan.sequence.intervals import is_minus, leaders, same_places
+from mirscan.sequence.intervals import is_minus, leaders, same_places, shared_length
 
 HAIRPINS_FOR_A_LOCUS = 2
 
@@ -143,8 +143,13 @@ def _with_paralogues(genome: Genome, hairpins: pa.Table, arms: Arms, choose: boo
     arms.spans[rows], arms.strengths[rows] = spans, np.eye(2)[guides]
     rivals = pc.equal(hairpins["status"], "novel").to_numpy()[rows] & choose
     rows, merits, traded = rows[rivals], merits[rivals], np.arange(len(hairpins))
-    best = leaders(arms.extents(genome, hairpins)[rows], -hairpins["score"].to_numpy()[rows])
-    likeliest = first_of_each(best, -merits)
+    extents = arms.extents(genome, hairpins)[rows]
+    best = leaders(extents, -hairpins["score"].to_numpy()[rows])
+    # A stem between the copies on each side of a tandem gene is no view of that gene.
+    inside = (
+        2 * shared_length(extents, genome.spans(hairpins)[rows[best]]) >= np.diff(extents)[:, 0]
+    )
+    likeliest = first_of_each(best, ~inside, -merits)
     this, that = rows[likeliest], rows[best[likeliest]]
     traded[this], traded[that] = that, this
     scores = (name for name in hairpins.column_names if name.startswith("score"))

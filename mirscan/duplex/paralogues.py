@@ -6,6 +6,9 @@ mature while the rest of the stem drifts, so a guide is likelier if another locu
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 from scipy.special import logsumexp
 
 from mirscan.arrays import blocks
@@ -14,7 +17,7 @@ from mirscan.duplex.model import CutModel
 from mirscan.duplex.sites import duplexes_of
 from mirscan.sequence.alphabet import Ragged
 from mirscan.sequence.genome import Genome
-from mirscan.sequence.intervals import chains
+from mirscan.sequence.intervals import overlapping
 from mirscan.sequence.words import NO_WORD, words_of
 
 # Guides are compared in pieces. With one changed, 6 of these 21 masks still agree; with two, 1.
@@ -34,7 +37,7 @@ def pooled_arms(
     found = [_choices(genome, hairpins[block], model) for block in blocks(len(hairpins))]
     scores, spans, words = map(np.concatenate, zip(*found, strict=True))
     scores += SCORE_SHARE * hairpins["score"].to_numpy()[:, None, None]
-    scores += np.log1p(support(scores, words, chains(genome.spans(hairpins))) / DOUBLING_SUPPORT)
+    scores += np.log1p(support(scores, words, _places(genome, hairpins)) / DOUBLING_SUPPORT)
     return Choices(scores, spans).likeliest(model.kingdom), logsumexp(scores, axis=(1, 2))
 
 
@@ -44,6 +47,14 @@ def _choices(genome: Genome, hairpins: pa.Table, model: CutModel) -> tuple[np.nd
     scores, spans = model.choices(duplexes)
     words = words_of(Ragged(duplexes.letters, duplexes.offsets), PIECES * PIECE)
     return scores, spans, words[spans[..., 0] + duplexes.origins[:, None, None]]
+
+
+def _places(genome: Genome, hairpins: pa.Table) -> np.ndarray:
+    """Hairpins that overlap are at one place. So are exact copies, which tell nothing new."""
+    sequences, rows = hairpins["sequence"].combine_chunks(), np.arange(len(hairpins))
+    this, that = overlapping(*[genome.spans(hairpins)] * 2)
+    links = np.r_[this, rows], np.r_[that, pc.index_in(sequences, sequences)]
+    return connected_components(coo_array((np.ones(len(links[0])), links)), directed=False)[1]
 
 
 def support(scores: np.ndarray, words: np.ndarray, places: np.ndarray) -> np.ndarray:

@@ -51,14 +51,6 @@ def same_places(these: np.ndarray, those: np.ndarray) -> tuple[np.ndarray, np.nd
     return this[same], that[same]
 
 
-def chains(spans: np.ndarray) -> np.ndarray:
-    """A number from 0 for each interval, which it shares with any that it overlaps."""
-    order, numbers = np.argsort(spans[:, 0]), np.zeros(len(spans), np.int64)
-    starts, ends = spans[order].T
-    numbers[order[1:]] = np.cumsum(starts[1:] >= np.maximum.accumulate(ends)[:-1])
-    return numbers
-
-
 def leaders(
     spans: np.ndarray, preference: np.ndarray, rivals: tuple[np.ndarray, np.ndarray] | None = None
 ) -> np.ndarray:

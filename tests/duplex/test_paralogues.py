@@ -6,8 +6,9 @@ import pytest
 from mirscan import api
 from mirscan.duplex.paralogues import PIECE, PIECES, support
 from mirscan.sequence.fasta import read_records
-from mirscan.sequence.intervals import chains
 from mirscan.sequence.words import NO_WORD
+
+FLANK = 600
 
 
 def plain_support(scores, words, places):
@@ -37,31 +38,51 @@ def test_support_is_what_comparing_every_two_guides_gives(seed):
     assert support(scores, words, places) == pytest.approx(expected, abs=1e-5)
 
 
-def test_overlapping_hairpins_are_one_place():
-    spans = np.array([[50, 60], [0, 30], [5, 10], [25, 40], [40, 45]])
-    assert chains(spans).tolist() == [2, 0, 0, 0, 1]
-
-
-def test_paralogues_correct_each_others_matures(reference_data, tmp_path):
-    """Families that the model has not seen, found without homology."""
+@pytest.fixture(scope="module")
+def loci(reference_data):
+    """Of Arabidopsis chr1, whose families the model has not seen, each with its flanks."""
     genome = next(read_records(reference_data / "genomes/ath.fa.gz")).letters
-    matures = {
-        r.name.upper(): r.letters for r in read_records(reference_data / "mirbase/mature.fa.gz")
-    }
     lines = (reference_data / "known/ath.mirbase22.bed").read_text().splitlines()
-    loci = {row[3]: genome[int(row[1]) - 600 : int(row[2]) + 600] for row in map(str.split, lines)}
+    rows = map(str.split, lines)
+    return {row[3][4:]: genome[int(row[1]) - FLANK : int(row[2]) + FLANK] for row in rows}
+
+
+@pytest.fixture
+def scan(reference_data, tmp_path_factory):
+    """The best loci of some contigs, found without homology."""
     hairpins = read_records(reference_data / "mirbase/hairpin.fa.gz")
-    unrelated = next(r for r in hairpins if r.name == "osa-MIR160a")
-    (tmp_path / "positives.fa").write_text(f">{unrelated.name}\n{unrelated.letters}\n")
+    unrelated = next(record for record in hairpins if record.name == "osa-MIR160a")
 
-    def placed(*names):
-        path = tmp_path / f"{'_'.join(names)}.fa"
-        path.write_text("".join(f">{name}\n{loci[name]}\n" for name in names))
-        settings = api.PredictSettings(tmp_path / "positives.fa", clade="plant", top=10)
-        rows = api.run(path, settings, out=path.with_suffix("")).candidates.to_pylist()
-        best = next(row for row in rows if row["chrom"] == names[0])
-        core = matures[names[0].upper()][2:-4].replace("T", "U")
-        return any(core in best[f"sequence_{arm}"] for arm in ("5p", "3p"))
+    def best_loci(*contigs, top=10):
+        folder = tmp_path_factory.mktemp("plant")
+        (folder / "known.fa").write_text(f">{unrelated.name}\n{unrelated.letters}\n")
+        (folder / "genome.fa").write_text("".join(f">{n}\n{x}\n" for n, x in enumerate(contigs)))
+        settings = api.PredictSettings(folder / "known.fa", clade="plant", top=top)
+        return api.run(folder / "genome.fa", settings, out=folder / "run").candidates.to_pylist()
 
-    assert not placed("ath-MIR394a", "ath-MIR171b")
-    assert placed("ath-MIR394a", "ath-MIR394b")
+    return best_loci
+
+
+def first_arms(rows):
+    best = next(row for row in rows if row["chrom"] == "0")
+    return best["sequence_5p"], best["sequence_3p"], best["mature_arm"]
+
+
+def test_paralogues_correct_each_others_matures(scan, loci):
+    core = "GGCAUUCUGUCCAC"  # of miR394
+    assert core not in first_arms(scan(loci["MIR394a"], loci["MIR171b"]))[0]
+    assert core in first_arms(scan(loci["MIR394a"], loci["MIR394b"]))[0]
+
+
+def test_a_second_haplotype_changes_no_arms_and_costs_little(scan, loci):
+    contigs = [loci[name] for name in ("MIR774a", "MIR829", "MIR161")]
+    once, twice = scan(*contigs), scan(*contigs, *contigs)
+    assert first_arms(twice) == first_arms(once)
+    assert twice[0]["score"] > once[0]["score"] - 2
+
+
+def test_each_gene_of_a_tandem_array_is_a_locus_of_its_own(scan, loci):
+    gene = loci["MIR161"][FLANK:-FLANK]
+    rows = scan(gene * 6, top=6)
+    assert sorted(row["start_5p"] // len(gene) for row in rows) == list(range(6))
+    assert all(abs(row["start_3p"] - row["start_5p"]) < len(gene) for row in rows)

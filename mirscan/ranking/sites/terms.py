@@ -19,13 +19,21 @@ MEASURES = frozendict(
     seed=("seed",),
     cluster=("cluster",),
 )
+USUALLY_REPEATED = 10  # percent of the words around a hairpin, by chance
 
 
 def measure(shortlist: pa.Table) -> dict[str, np.ndarray]:
     """All but the seed's and the cluster's, which depend on the genes that are known."""
     stored = [field.name for field in shortlist.schema if field.type == pa.float32()]
     measures = {name: shortlist[name].to_numpy() for name in stored}
-    return measures | {"look_alikes": neighbours.look_alikes(shortlist)}
+    return measures | _beyond_ploidy(measures) | {"look_alikes": neighbours.look_alikes(shortlist)}
+
+
+def _beyond_ploidy(measures: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """A polyploid, or an assembly of both haplotypes, repeats even what is no transposon."""
+    low_copy = measures["repeated_far"][measures["high_copy_far"] == 0]
+    excess = max(0, np.median(low_copy) - USUALLY_REPEATED) if len(low_copy) else 0
+    return {name: (measures[name] - excess).clip(0) for name in ("repeated", "repeated_far")}
 
 
 def weigh(
