@@ -11,6 +11,7 @@ GC_SCORE, AU_SCORE, GU_SCORE, MISMATCH_SCORE, BULGE_SCORE = 4, 3, 1, -3, -6
 PAIR_SCORES = np.full((LETTER_COUNT, LETTER_COUNT), MISMATCH_SCORE, np.int32)
 PAIR_SCORES[[G, C, A, U, G, U], [C, G, U, A, U, G]] = np.repeat([GC_SCORE, AU_SCORE, GU_SCORE], 2)
 PLACE_BITS = 16  # a cell holds its score, above the place at which its path began
+BULGE = BULGE_SCORE << PLACE_BITS
 
 
 @njit(cache=True)
@@ -24,10 +25,12 @@ def find_star(letters: np.ndarray, mature: int, low: int, high: int) -> tuple[in
     for letter in letters[mature : mature + PAIRED_BASES]:
         scores, diagonal = PAIR_SCORES[letter], cells[0]
         cells[0] += MISMATCH_SCORE << PLACE_BITS
+        latest = cells[0]  # read back from the array, it would hold up every step
         for c in range(1, len(cells)):
-            bulged = max(cells[c], cells[c - 1]) + (BULGE_SCORE << PLACE_BITS)
-            paired = diagonal + (scores[letters[high - c]] << PLACE_BITS)
-            diagonal, cells[c] = cells[c], max(paired, bulged)
+            paired = diagonal + (scores[letters[np.uint64(high - c)]] << PLACE_BITS)
+            diagonal = cells[c]
+            latest = max(paired, diagonal + BULGE, latest + BULGE)
+            cells[c] = latest
     last = cells.argmax()
     first = cells[last] & (1 << PLACE_BITS) - 1
     return cells[last] >> PLACE_BITS, int(high - last), high - first + OVERHANG

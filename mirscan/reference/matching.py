@@ -26,6 +26,7 @@ SUBSTITUTIONS = np.array([[0, 1, 2, 1], [1, 0, 1, 2], [2, 1, 0, 1], [1, 2, 1, 0]
 # An arm is proposed by one of these stretches, as (first base, length), the seed first.
 KEYS = (1, 7), (8, 8), (13, 8)
 BATCH, BUNDLE = 8192, 8
+BLOCK = 2**17  # bases, whose words stay in the CPU's cache
 WIDE_GUIDE_MISMATCHES, MISMATCHES = 6, 4  # with the seed of a family in several genera; otherwise
 LEAST_ANCHOR_BITS, LEAST_OTHER_BITS, NEAR_EXACT_BITS = 12, 10, 58
 # Of both arms. A family of one genus is young, so a true hit to it is a close one.
@@ -81,15 +82,25 @@ class ProfileMatcher:
         )
         lenient = can_lead & (wide & profiles.placed & ~profiles.plant)[:, None]
         self._index = _index(profiles.consensus.ravel(), lenient.ravel())
+        self._reach = int(profiles.distances.max(initial=0)) + max(SLACK) + 2 * LENGTH
 
     def search(self, letters: np.ndarray) -> Hits:
         """On the given strand. A place can have many hits, even of one profile."""
-        words = words_of(Ragged(letters, np.array([0, len(letters)])), LENGTH)
-        anchors = np.array(_find_anchors(words, self._index), np.int64).reshape(-1, 2)
-        anchors = anchors[np.argsort(anchors[:, 0], kind="stable")]
-        found = _complete(letters, words, anchors, self._model)
+        found = np.vstack([self._anchored(letters, at) for at in range(0, len(letters) + 1, BLOCK)])
         whole = found[:, :3].astype(np.int64)
         return Hits(whole[:, 0], whole[:, 1:], found[:, 3:])
+
+    def _anchored(self, letters: np.ndarray, start: int) -> np.ndarray:
+        """What `_complete` finds for the anchors in one block."""
+        before = min(start, self._reach)
+        letters = letters[start - before : start + BLOCK + self._reach]
+        words = words_of(Ragged(letters, np.array([0, len(letters)])), LENGTH)
+        anchors = _find_anchors(words[before : before + BLOCK], self._index)
+        anchors = np.array(anchors, np.int64).reshape(-1, 2) + np.array([before, 0])
+        anchors = anchors[np.argsort(anchors[:, 0], kind="stable")]
+        found = _complete(letters, words, anchors, self._model)
+        found[:, 1:3] += start - before
+        return found
 
 
 def _log_chances(profiles: Profiles, can_lead: np.ndarray) -> np.ndarray:
@@ -238,14 +249,14 @@ def _best_match(
 ) -> tuple[int, float]:
     """Of equal matches, as in a tandem array, the one at the members' distance wins."""
     (least, most), best, best_cost = model.distances[profile], -1, np.inf
-    for at in range(max(0, low), min(high + 1, len(words))):
-        beyond = max(0, least - abs(at - anchor), abs(at - anchor) - most)
-        cost = (
-            4 * count_mismatches(words[at], model.consensus[profile, side])
-            + BITS_PER_BASE_OF_SLACK * beyond
-        )
-        if cost < best_cost and words[at] != NO_WORD:
-            best, best_cost = at, cost
+    consensus, low = model.consensus[profile, side], max(0, low)
+    for at, word in enumerate(words[low : max(low, high + 1)], low):
+        mismatched = 4 * count_mismatches(word, consensus)
+        if mismatched < best_cost and word != NO_WORD:
+            beyond = max(0, least - abs(at - anchor), abs(at - anchor) - most)
+            cost = mismatched + BITS_PER_BASE_OF_SLACK * beyond
+            if cost < best_cost:
+                best, best_cost = at, cost
     if best < 0:
         return -1, -2.0 * LENGTH
     return best, _log_chance(words[best], model.log_chances[profile, side]) + surprisal(words[best])

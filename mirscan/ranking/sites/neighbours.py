@@ -36,7 +36,9 @@ def look_alikes(shortlist: pa.Table) -> np.ndarray:
         words[block] = _on_either_strand(letters[block], length)
     # A cut can lie before the genome's first base.
     places = shortlist["cut_start"].to_numpy().clip(0)[:, None] // PLACE
-    holders, means = np.unique(words << PLACE_BITS | places) >> PLACE_BITS, np.zeros(len(words))
+    # Asked for counts, NumPy sorts, which is several times as quick as its hashing.
+    holders = np.unique(words << PLACE_BITS | places, return_counts=True)[0] >> PLACE_BITS
+    means = np.zeros(len(words))
     for block in blocks(len(words)):
         some, is_word = words[block], words[block] != NO_WORD
         counts = np.searchsorted(holders, some, side="right") - np.searchsorted(holders, some)
