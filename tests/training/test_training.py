@@ -101,6 +101,7 @@ def test_the_manifest_describes_exactly_the_shipped_files():
 def test_no_weights_for_new_genes_have_seen_a_held_out_family():
     seen = {file: set(entry["families"]) for file, entry in MANIFEST.items()}
     assert len(seen["cut_sites.npz"]) > 500 and len(seen["reads.json"]) > 100
+    assert seen["families.npz"] & held_out_families() >= {"let-7", "MIR159"}
     # Profiles find only the families that they hold, and no scan uses the papers' classifiers.
     assert {file for file, names in seen.items() if names & held_out_families()} == {
         "families.npz",

@@ -77,7 +77,7 @@ def fit(sequences: Ragged, moments: np.ndarray) -> dict[str, list]:
     return {key: values.round(6).tolist() for key, values in model.items()}
 
 
-def build(data: Path, output: Path) -> None:
+def build(data: Path, output: Path) -> list[str]:
     sequences = training_sequences(data)
     output.write_text(json.dumps(fit(sequences, sampled_moments(sequences, SHUFFLES))) + "\n")
     return []  # a shuffle keeps nothing of its family
