@@ -6,22 +6,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mirscan.arrays import first_of_each, with_columns
+from mirscan.arrays import with_columns
 from mirscan.candidates.groups import copy_groups, most_holders
+from mirscan.candidates.plants import favour_likeliest, pool_arms
 from mirscan.candidates.pool import gene_hairpins, place_genes, proposed_hairpins, ranked_hairpins
 from mirscan.candidates.schema import LOCI
 from mirscan.duplex.arms import PREDICTION, Arms
 from mirscan.duplex.model import kingdom_of, shipped_model
-from mirscan.duplex.paralogues import pooled_arms
 from mirscan.evidence.protocol import Evidence, Query
 from mirscan.hairpins.scanned import Scan
 from mirscan.homology.homology import Homology
 from mirscan.homology.verdict import REPEAT_COPIES, REPEAT_MASKED
 from mirscan.ranking.protocol import Classification, LogOdds, Ranking
 from mirscan.sequence.alphabet import encode
+from mirscan.sequence.composition import is_vertebrate
 from mirscan.sequence.copies import copies_and_masking
 from mirscan.sequence.genome import Genome
-from mirscan.sequence.intervals import is_minus, leaders, same_places, shared_length
+from mirscan.sequence.intervals import is_minus, leaders, same_places
 
 HAIRPINS_FOR_A_LOCUS = 2
 
@@ -73,7 +74,9 @@ class LocusFinder:
 
         arms = self._predicted_arms(hairpins)
         if self._clade == "plant":
-            hairpins = _with_paralogues(genome, hairpins, arms, isinstance(ranking, LogOdds))
+            merits = pool_arms(genome, hairpins, arms)
+            if isinstance(ranking, LogOdds):
+                hairpins = favour_likeliest(genome, hairpins, arms, merits)
         place_genes(genome, genes, arms)
         hairpins = arms.enclosed(genome, hairpins, self.temperature)
         found = self.evidence.assess(Query(hairpins, arms, self._clade, self.temperature))
@@ -96,7 +99,7 @@ class LocusFinder:
         columns = (hairpins[name].to_pylist() for name in ("id", "structure", "examined"))
         keys = list(zip(*columns, strict=True))
         new = np.flatnonzero([key not in self.predicted for key in keys])
-        model = shipped_model(kingdom_of(self._clade)).for_genome(self.genome)
+        model = shipped_model(kingdom_of(self._clade)).with_prior(is_vertebrate(self.genome))
         arms = Arms.predicted(self.genome, hairpins.take(new), model, self.temperature)
         for row, spans, strengths in zip(new, arms.spans, arms.strengths, strict=True):
             self.predicted[keys[row]] = spans, strengths
@@ -128,32 +131,6 @@ def _stacked(tables: list[pa.Table | None]) -> pa.Table | None:
         if present
         else None
     )
-
-
-def _with_paralogues(genome: Genome, hairpins: pa.Table, arms: Arms, choose: bool) -> pa.Table:
-    """Place a plant's arms again, and if asked `choose` the hairpin that stands for each new locus.
-
-    The scores tell a gene from other DNA better than from its mirror image. So the hairpin with
-    the likeliest duplex trades scores with the best at its place, which keeps its rank.
-    """
-    rows = np.flatnonzero(hairpins["examined"])
-    if not len(rows):
-        return hairpins
-    (spans, guides), merits = pooled_arms(genome, hairpins.take(rows), shipped_model("plant"))
-    arms.spans[rows], arms.strengths[rows] = spans, np.eye(2)[guides]
-    rivals = pc.equal(hairpins["status"], "novel").to_numpy()[rows] & choose
-    rows, merits, traded = rows[rivals], merits[rivals], np.arange(len(hairpins))
-    extents = arms.extents(genome, hairpins)[rows]
-    best = leaders(extents, -hairpins["score"].to_numpy()[rows])
-    # A stem between the copies on each side of a tandem gene is no view of that gene.
-    inside = (
-        2 * shared_length(extents, genome.spans(hairpins)[rows[best]]) >= np.diff(extents)[:, 0]
-    )
-    likeliest = first_of_each(best, ~inside, -merits)
-    this, that = rows[likeliest], rows[best[likeliest]]
-    traded[this], traded[that] = that, this
-    scores = (name for name in hairpins.column_names if name.startswith("score"))
-    return with_columns(hairpins, {name: hairpins[name].take(traded) for name in scores})
 
 
 def _one_for_each_place(genome: Genome, hairpins: pa.Table, arms: Arms) -> np.ndarray:

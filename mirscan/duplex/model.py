@@ -28,8 +28,6 @@ from mirscan.duplex.screen import Screen
 from mirscan.duplex.sites import OVERHANG, Duplexes, Sites
 from mirscan.features.anchored import anchored
 from mirscan.features.batch import Batch
-from mirscan.sequence.composition import is_vertebrate
-from mirscan.sequence.genome import Genome
 from mirscan.trees import BoostedTrees
 from mirscan.weights import load_arrays, manifest_entry
 
@@ -67,9 +65,9 @@ class CutModel:
         self.screen = Screen(*self._members("screen"))
         self._splicing = within(weights, "mirtron")
 
-    def for_genome(self, genome: Genome) -> CutModel:
-        """With the prior odds of a mirtron there."""
-        if not self._splicing or not is_vertebrate(genome):
+    def with_prior(self, vertebrate: bool) -> CutModel:
+        """With the prior odds of a mirtron in that kind of genome."""
+        if not (self._splicing and vertebrate):
             return self
         offset = self._splicing["offset"] - np.float32(VERTEBRATE_MIRTRON_COST)
         return CutModel(self.kingdom, {**self.weights, "mirtron/offset": offset})

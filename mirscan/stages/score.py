@@ -19,6 +19,7 @@ from mirscan.ranking.sites.description import fold_measures
 from mirscan.ranking.sites.ranker import load_shortlist
 from mirscan.reference.known import SHORTEST
 from mirscan.sequence.alphabet import N
+from mirscan.sequence.composition import is_vertebrate
 from mirscan.sequence.intervals import leaders
 from mirscan.sequence.precursors import read_precursors
 from mirscan.settings import ScanSettings
@@ -71,7 +72,7 @@ def _of_run(run: Run, model: CutModel) -> Background:
     rivals = np.sort(scores[np.unique(leaders(shortlist.spans, -scores))])
     # The fast rule skips weak stems to save time, but each given sequence is owed a score.
     settings = replace(run.settings, rule="nested") if run.settings.rule == "fast" else run.settings
-    return Background(model.for_genome(run.genome), settings, rivals)
+    return Background(model.with_prior(is_vertebrate(run.genome)), settings, rivals)
 
 
 def _intrinsic(measures: dict[str, np.ndarray], model: CutModel) -> np.ndarray:

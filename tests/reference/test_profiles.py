@@ -109,6 +109,17 @@ def test_a_hit_says_where_and_how_alike(rna):
     assert guide_bits(LET_7 + "A" * 100) == 0  # a target, which has no star
 
 
+def test_a_gene_is_found_once_wherever_a_block_ends(rna, monkeypatch):
+    profiles = build_profiles(members_of({"aaa-let-7": hairpin(LET_7)}, {"aaa-let-7": LET_7}))[0]
+    matcher = matching.ProfileMatcher(profiles, np.ones(1, bool))
+    letters = encode([rna(400) + hairpin(LET_7, 30) + rna(400)]).values
+    whole = matcher.search(letters)
+    assert len(whole.profile)
+    for size in range(380, 500):
+        monkeypatch.setattr(matching, "BLOCK", size)
+        assert all(map(np.array_equal, matcher.search(letters), whole, strict=True))
+
+
 def test_the_index_proposes_what_comparing_every_word_does():
     generator, arms = np.random.default_rng(0), shipped_profiles().consensus.ravel()[::9]
     letters = (arms[:, None] >> 2 * np.arange(LENGTH)[::-1] & 3).astype(np.uint8) + 1

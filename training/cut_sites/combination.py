@@ -16,6 +16,7 @@ from mirscan.duplex.sites import duplexes_of
 from mirscan.ranking.sites import neighbours, terms
 from mirscan.ranking.sites.shortlist import screen_part, shortlist_part
 from mirscan.sequence.alphabet import Ragged
+from mirscan.sequence.composition import is_vertebrate
 from mirscan.sequence.intervals import is_minus, leaders, same_places, spans_of
 from mirscan.sequence.words import NO_WORD, words_of
 from training.cut_sites.ensemble import FOLDS, fold_of_family, fold_of_place
@@ -44,10 +45,12 @@ class Shortlisted(NamedTuple):
 
 def shortlist_genome(genome, model, examples):
     run, tables = genome.run, []
+    in_genome = model.with_prior(is_vertebrate(run.genome))
     for part in run.parts:
         hairpins = run.hairpins.read(part)
-        inputs = run.genome, hairpins, run.region(part), model
-        table = shortlist_part(*inputs, screen_part(*inputs), run.settings.temperature)
+        inputs = run.genome, hairpins, run.region(part)
+        screened = screen_part(*inputs, model)
+        table = shortlist_part(*inputs, in_genome, screened, run.settings.temperature)
         hairpins = hairpins.take(table["row"])
         duplexes = duplexes_of(run.genome, hairpins)
         members = model.pooled_scores(duplexes, model.cuts(duplexes), run.settings.temperature)

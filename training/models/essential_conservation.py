@@ -21,8 +21,9 @@ LEFT_OUT = "XGEM's independent set of 8 and 8."
 
 
 def build(data, output):
+    unlabelled = read_unlabelled(data / FOLDER)
     with TemporaryDirectory() as scratch:
-        unlabelled = write_fasta(read_unlabelled(data / FOLDER), Path(scratch, "unlabelled.fa"))
+        others = write_fasta(unlabelled, Path(scratch, "unlabelled.fa"))
         request = Request(SPECIES, Protocol())
-        write_tsv([train(data / INPUTS[0], unlabelled, output, request, Workers())], sys.stdout)
-    return families_of(read_sequences(data / INPUTS[0]), read_unlabelled(data / FOLDER))
+        write_tsv([train(data / INPUTS[0], others, output, request, Workers())], sys.stdout)
+    return families_of(read_sequences(data / INPUTS[0]), unlabelled)

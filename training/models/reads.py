@@ -105,9 +105,9 @@ def genes_of(data, name):
     return entries.filter(pc.starts_with(entries["name"], KINGDOMS[name].genes))
 
 
-def examples(data, name, libraries):
+def examples(data, name, genes):
     """Every hairpin that a stack could confirm, in each library alone and in all together."""
-    kingdom, genes = KINGDOMS[name], genes_of(data, name)
+    kingdom, libraries = KINGDOMS[name], KINGDOMS[name].libraries
     known = telling_words(encode(read_sequences(data / mirbase.HAIRPINS)["sequence"]), WORD)
     known, tables = np.unique(known[known != NO_WORD]), []
     with TemporaryDirectory() as folder:
@@ -164,6 +164,7 @@ def fit(tables):
 
 
 def build(data, output):
-    tables = {name: examples(data, name, kingdom.libraries) for name, kingdom in KINGDOMS.items()}
+    genes = {name: genes_of(data, name) for name in KINGDOMS}
+    tables = {name: examples(data, name, genes[name]) for name in KINGDOMS}
     output.write_text(json.dumps(fit(tables), indent=2) + "\n")
-    return sorted({x for name in KINGDOMS for x in genes_of(data, name)["family"].to_pylist()})
+    return sorted({x for table in genes.values() for x in table["family"].to_pylist()})

@@ -20,6 +20,7 @@ from mirscan.ranking.sites.adaptation import adapt
 from mirscan.ranking.sites.shortlist import screen_part, shortlist_part
 from mirscan.reference.matures import LENGTH
 from mirscan.reference.reference import Reference
+from mirscan.sequence.composition import is_vertebrate
 from mirscan.sequence.genome import Genome
 from mirscan.sequence.intervals import leaders, same_places
 from mirscan.sequence.packing import letters_of
@@ -119,9 +120,8 @@ class SiteRanker(Ranker):
 def load_shortlist(scan: Scan, resources: Resources, kingdom: str) -> Shortlist:
     key, temperature = [DEFINITION, kingdom, checksum(FILE)], scan.settings.temperature
     screened = resources.by_part("screen", key, partial(_screen, kingdom))
-    described = resources.by_part(
-        "shortlist", key, partial(_describe, kingdom, temperature), screened
-    )
+    describe = partial(_describe, kingdom, is_vertebrate(scan.genome), temperature)
+    described = resources.by_part("shortlist", key, describe, screened)
     parts = zip(screened.first_rows, described.parts(), strict=False)
     table = pa.concat_tables(
         with_columns(part, {"row": first + part["row"].to_numpy()}) for first, (_, part) in parts
@@ -138,13 +138,15 @@ def _screen(kingdom: str, genome: Genome, hairpins: pa.Table, region: tuple[int,
 
 def _describe(
     kingdom: str,
+    vertebrate: bool,
     temperature: float,
     genome: Genome,
     hairpins: pa.Table,
     region: tuple[int, int],
     screened: pa.Table,
 ) -> pa.Table:
-    return shortlist_part(genome, hairpins, region, shipped_model(kingdom), screened, temperature)
+    model = shipped_model(kingdom).with_prior(vertebrate)
+    return shortlist_part(genome, hairpins, region, model, screened, temperature)
 
 
 def _genes_among(

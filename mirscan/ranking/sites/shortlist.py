@@ -37,7 +37,10 @@ def shortlist_part(
     screened: pa.Table,
     temperature: float,
 ) -> pa.Table:
-    """The best hairpins' descriptions, after their `row` in the part."""
+    """The best hairpins' descriptions, after their `row` in the part.
+
+    `model` has the genome's prior. The screen has none, so a rare mirtron is still described.
+    """
     megabases = max(FEWEST_MB, np.count_nonzero(letters_of(genome.packed(*region))) / 1e6)
     mirtrons = likely_mirtrons(screened, round(MIRTRONS_PER_MB * megabases))
     rows = best_rows(screened["score"].to_numpy(), round(SCORED_PER_MB * megabases))
@@ -55,7 +58,7 @@ def shortlist_part(
     sites = cuts.sites.take(kept)
     columns = describe(genome, hairpins.take(kept), duplexes, sites, model, temperature)
     columns["cut_site"] = model.pooled_scores(duplexes, cuts.take(kept), temperature).mean(axis=1)
-    scores |= model.for_genome(genome).mirtron_odds(duplexes, duplexes.sites(model.kingdom))
+    scores |= model.mirtron_odds(duplexes, duplexes.sites(model.kingdom))
     return with_columns(pa.table({"row": rows} | scores).take(kept), columns)
 
 
