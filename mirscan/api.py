@@ -22,7 +22,7 @@ from mirscan.stages.extract import extract as _extract, require_hairpins
 from mirscan.stages.features import FeatureChoice, features as _features
 from mirscan.stages.genes import find_genes
 from mirscan.stages.label import choose_aligner, label as _label, read_labels
-from mirscan.stages.plan import plan
+from mirscan.stages.plan import plan, prepare
 from mirscan.stages.predict import (
     Request,
     annotate as _annotate,
@@ -111,7 +111,7 @@ def annotate(
     """
     request = Request.checked(settings, Path(out), prefix, name_prefix, _paths(genomes))
     earlier = Run(Path(out)).settings if Path(out, PLAN).exists() else DEFAULT_SCAN
-    started = plan(_paths(genomes), Path(out), scan or earlier)
+    started = prepare(_paths(genomes), Path(out), scan or earlier)
     evidence = Evidence.open(settings, started.genome)
     with Workers(threads) as workers:
         homology = find_genes(started, workers, request.reference, settings)

@@ -112,9 +112,16 @@ def kill():
 
 
 def fill(disk):
-    run_all("calm", RULES[0])
-    out, ballast = disk / "job", disk / "ballast"
-    for name, command in commands(out, RULES[0]).items():
+    for rule in RULES:
+        run_all(rule, rule)
+        finish_on_a_full_disk(disk, rule)
+        require_identical(disk / rule, rule)
+        shutil.rmtree(disk / rule)
+
+
+def finish_on_a_full_disk(disk, rule):
+    out, ballast = disk / rule, disk / "ballast"
+    for name, command in commands(out, rule).items():
         for room in ROOM_IN_KB:
             ballast.write_bytes(bytes(max(0, shutil.disk_usage(disk).free - room * 1024)))
             job = subprocess.run(command, capture_output=True, text=True)
@@ -123,7 +130,6 @@ def fill(disk):
             if room and not job.returncode:
                 break
             assert job.stderr.count("\n") == 1 and "free some space" in job.stderr
-    require_identical(out, "calm")
 
 
 if __name__ == "__main__":

@@ -77,14 +77,20 @@ def _defaults(context: click.Context, name: str) -> dict[str, str | list[str]]:
 
 def open_run(out: Path) -> Run:
     """Any of the scan's settings that flags or `--config` give must be the run's."""
-    context, run = click.get_current_context(), Run(out)
+    require_settings(run := Run(out), given_settings())
+    return run
+
+
+def given_settings() -> dict[str, object]:
+    """Those of the scan that flags or `--config` give."""
+    context, given = click.get_current_context(), {}
     options = _options_by_key(context)
     for name in vars(ScanSettings()):
         if context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
-            require_settings(run, {name: context.params[name]})
+            given[name] = context.params[name]
         elif text := (context.default_map or {}).get(name):
-            require_settings(run, {name: options[name.replace("_", "-")].type(text)})
-    return run
+            given[name] = options[name.replace("_", "-")].type(text)
+    return given
 
 
 def _options_by_key(context: click.Context) -> dict[str, click.Option]:

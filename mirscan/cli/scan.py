@@ -42,12 +42,14 @@ def extract(genomes: tuple[Path, ...], out: Path, share: Share, **values: Any) -
     """Window and fold a genome, and cut out its hairpins.
 
     GENOMES are FASTA files, plain or compressed, or - for standard input. Leave them out to
-    continue a planned run.
+    continue a planned or annotated run.
     """
     with Workers(values["threads"], values["scheduler"]) as workers:
         if genomes:
-            plan_stage.plan(genomes, out, options.build(ScanSettings, values))
-        extract_stage.extract(options.open_run(out), workers, share, values["engine"])
+            run = plan_stage.plan(genomes, out, options.build(ScanSettings, values))
+        else:
+            run = plan_stage.begin_scan(Run(out), options.given_settings())
+        extract_stage.extract(run, workers, share, values["engine"])
 
 
 @click.command()

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import pyarrow.compute as pc
 
@@ -26,21 +27,41 @@ logger = logging.getLogger(__name__)
 def plan(
     genomes: Sequence[Path], out: Path, settings: ScanSettings, part_size: int | None = None
 ) -> Run:
+    """Prepare a run that is to be scanned."""
+    return begin_scan(prepare(genomes, out, settings, part_size), {})
+
+
+def begin_scan(run: Run, wanted: Mapping[str, Any]) -> Run:
+    """The folder of hairpins fixes the settings, even while it is empty."""
+    run = _with_settings(run, wanted)
+    run.hairpins.folder.mkdir(exist_ok=True)
+    return run
+
+
+def prepare(
+    genomes: Sequence[Path], out: Path, settings: ScanSettings, part_size: int | None = None
+) -> Run:
     """Start a run in `out`, or open the one there if its genome and settings are these."""
     if (run := _existing(out)) is None:
         _start(genomes, out, settings, part_size)
         return Run(out)
-    # `annotate` scans nothing, so it leaves the scan's settings open.
-    require_settings(run, {} if run.only_annotated else asdict(settings))
+    if not run.only_annotated:  # before the genome is read, and afresh if another job just began
+        require_settings(Run(out), asdict(settings))
     clear_abandoned(out)
     if run.genome_intact():
         _require_genome(run, survey_genome(genomes))
     else:
         _restore(genomes, run)
-    if settings != run.settings:
-        for folder in (out / GENOME, out):
+    return _with_settings(run, asdict(settings))
+
+
+def _with_settings(run: Run, wanted: Mapping[str, Any]) -> Run:
+    """`annotate` scans nothing, so it leaves them open. Any other run must have them already."""
+    if run.only_annotated and (settings := replace(run.settings, **wanted)) != run.settings:
+        for folder in (run.path / GENOME, run.path):
             replace(run.plan, settings=settings).write(folder / PLAN)
-    return Run(out)
+    require_settings(run := Run(run.path), wanted)
+    return run
 
 
 def require_settings(run: Run, wanted: Mapping[str, object]) -> None:

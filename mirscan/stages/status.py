@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from mirscan.settings import ScanSettings
 from mirscan.workspace.folder import Run
 from mirscan.workspace.parts import PartStore, name_parts
 
@@ -24,7 +25,7 @@ def status(run: Run, verify: bool) -> Status:
     complete = not damaged
     written = (run.path / "candidates.tsv").exists()
     scanned = [] if written and run.only_annotated else [run.hairpins]
-    lines += [] if scanned else ["hairpins: none, since the genome was only annotated"]
+    lines += _settings(run) if scanned else ["hairpins: none, since the genome was only annotated"]
     for store in [*scanned, *_derived_stores(run)]:
         missing = store.missing(verify=verify)
         lines.append(f"{store.folder.relative_to(run.path)}: {_describe(store, missing)}")
@@ -34,6 +35,13 @@ def status(run: Run, verify: bool) -> Status:
     lines += [f"{kind}: not started" for kind in absent]
     lines.append(f"candidates.tsv: {'written' if written else 'not written'}")
     return Status(lines, complete)
+
+
+def _settings(run: Run) -> list[str]:
+    """Only those that are not the defaults."""
+    changed = sorted(vars(run.settings).items() - vars(ScanSettings()).items())
+    flags = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in changed)
+    return [f"settings: {flags}"] if flags else []
 
 
 def _describe(store: PartStore, missing: list[int]) -> str:

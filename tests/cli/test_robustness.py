@@ -178,7 +178,7 @@ def test_a_killed_plan_leaves_no_draft_after_the_next(here, launch, call):
     process.kill()
     process.wait()
     assert call("plan genome.fa -o new").status == 0
-    assert sorted(os.listdir("new")) == ["genome", "plan.json"]  # noqa: PTH208
+    assert sorted(os.listdir("new")) == ["genome", "hairpins", "plan.json"]  # noqa: PTH208
 
 
 def test_help_loads_no_numerical_library():

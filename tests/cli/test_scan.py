@@ -127,6 +127,23 @@ def test_a_folder_that_was_only_annotated_is_not_called_damaged(here, call, refu
     assert "has not been scanned" in refusal("predict -o new")
 
 
+def test_a_scan_after_annotate_takes_its_settings_without_the_genome(here, call):
+    for command in ("annotate genome.fa -o new", "extract --config fast -o new"):
+        assert call(command).status == 0
+    assert call("extract genome.fa --config fast -o direct").status == 0
+    assert pq.read_table("new/hairpins") == pq.read_table("direct/hairpins")
+    assert "settings: --rule fast\n" in call("status -o new").out
+    assert "settings" not in call("status -o done").out
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_plan_fixes_the_settings_of_an_annotated_folder(here, call, refusal, order):
+    for command in ["annotate genome.fa -o new", "plan genome.fa --config fast -o new"][::order]:
+        assert call(command).status == 0
+    assert "this run has --rule fast" in refusal("extract genome.fa --part 1/2 -o new")
+    assert Run(Path("new")).settings.rule == "fast"
+
+
 def test_a_repeated_command_rewrites_nothing(here, call):
     def stamps():
         return {path: path.stat().st_mtime_ns for path in here.rglob("*") if path.is_file()}
