@@ -100,11 +100,6 @@ def labels_of(products, genes, known_words):
     return labels
 
 
-def genes_of(data, name):
-    entries = read_entries(data)
-    return entries.filter(pc.starts_with(entries["name"], KINGDOMS[name].genes))
-
-
 def examples(data, name, genes):
     """Every hairpin that a stack could confirm, in each library alone and in all together."""
     kingdom, libraries = KINGDOMS[name], KINGDOMS[name].libraries
@@ -164,7 +159,11 @@ def fit(tables):
 
 
 def build(data, output):
-    genes = {name: genes_of(data, name) for name in KINGDOMS}
+    entries = read_entries(data)
+    genes = {
+        name: entries.filter(pc.starts_with(entries["name"], kingdom.genes))
+        for name, kingdom in KINGDOMS.items()
+    }
     tables = {name: examples(data, name, genes[name]) for name in KINGDOMS}
     output.write_text(json.dumps(fit(tables), indent=2) + "\n")
     return sorted({x for table in genes.values() for x in table["family"].to_pylist()})
